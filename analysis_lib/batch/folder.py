@@ -24,7 +24,7 @@ from .scorecard import scorecard, scorecard_page
 
 REPORT, RECORD, WORK = "report.html", "run.json", ".work"
 _OURS = (
-    REPORT, RECORD, "scorecard.md", "notebooks", "figures", "tables",
+    REPORT, RECORD, "scorecard.md", "scorecard.csv", "notebooks", "figures", "tables", "patients",
     "sweep.csv", "sweep.png", "sweep.pdf",
 )  # fmt: skip
 _CLAIM = f"{WORK}/README.txt"
@@ -64,7 +64,7 @@ def publish(out: Path, study: Study, jobs: Sequence[Job]) -> None:
             shutil.copyfile(source, scratch)
     card = scorecard(jobs)
     record = _describe(study, jobs) | {"files": sorted(sources)}
-    with ledger.writing("tables/scorecard.csv") as scratch:
+    with ledger.writing("scorecard.csv") as scratch:
         write_csv(card, scratch)
     ledger.write_text(scorecard_page(card, study), "scorecard.md")
     ledger.write_text(render_report(study, jobs, card, record), REPORT)
@@ -101,6 +101,7 @@ def _set_aside(ledger: Ledger, keep: set[str]) -> None:
     """Move what only an earlier run made, so that it is neither lost nor taken for this run's."""
     out = ledger.root
     earlier = set(_record(out).get("files", ())) - keep
+    earlier.add("tables/scorecard.csv")  # where version 0.1 put it
     old = earlier & {path.relative_to(out).as_posix() for path in out.glob("*/*")}
     for name in old:
         ledger.set_aside(name)
@@ -136,4 +137,5 @@ def _describe(study: Study, jobs: Sequence[Job]) -> dict[str, Any]:
         "library_sha256": library_digest(),
         "versions": {"python": platform.python_version()} | {p: version(p) for p in packages},
         "input_sha256": dict(study.inputs),
+        "quotes": {item["name"]: item["markdown"] for job in jobs for item in job.items("quote")},
     }

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from ..study.study import Study
 from .job import Job
 from .pages import render
-from .scorecard import tally
+from .scorecard import MEANINGS, sections, tally
 
 
 def render_report(
@@ -25,7 +25,8 @@ def render_report(
         "report.html",
         study=study,
         jobs=jobs,
-        card=card,
+        sections=sections(card),
+        meanings=MEANINGS,
         tally=tally(card),
         record=record,
         png=png,

@@ -3,18 +3,23 @@
 import importlib
 import pkgutil
 from collections.abc import Sequence
-from dataclasses import asdict
 
 import pandas as pd
 
 from .. import claims
-from ..claims.claim import FAILS, HOLDS, UNTESTABLE, Claim
-from ..notebook.markup import escape
+from ..claims.claim import INPUT, SUPPORTED, VERDICTS, Claim
+from ..notebook.markup import escape, markdown_table
 from ..study.study import Study
 from .job import DONE, Job
 
 PAPERS = {"vv": "van Vliet 2007", "li": "Li 2012"}
-VERDICTS = (HOLDS, FAILS, UNTESTABLE)
+MEANINGS = (
+    "The effect's 95% interval lies on the paper's side and, for a claim about outcome, the effect "
+    "beats shuffled outcomes",
+    "The interval excludes the margin: the size that the paper reports, or the least that matters",
+    "Neither",
+    "The study lacks what the claim needs, such as a cohort with any prognostic signal",
+)
 
 
 def all_claims() -> list[Claim]:
@@ -28,7 +33,7 @@ def all_claims() -> list[Claim]:
 
 
 def scorecard(jobs: Sequence[Job]) -> pd.DataFrame:
-    """One row for each claim. A claim that no notebook reached says why."""
+    """One row for each claim, the main ones first. One that no notebook reached says why."""
     findings = {i["finding"]["key"]: i["finding"] for job in jobs for i in job.items("finding")}
     outcomes = {job.notebook.number: job.outcome for job in jobs}
     rows = []
@@ -40,42 +45,48 @@ def scorecard(jobs: Sequence[Job]) -> pd.DataFrame:
             why = f"The study lacks what this needs: see notebook {claim.notebook}."
         else:
             why = f"Notebook {claim.notebook}, {outcome.status}: {outcome.reason}"
-        finding = findings.get(claim.key) or asdict(claim.untestable(why))
-        rows.append({"paper": PAPERS[claim.key[:2]], "notebook": claim.notebook, **finding})
-    columns = ["paper", "notebook", "key", "claim", "reported", "ours", "verdict", "rule"]
-    return pd.DataFrame(rows, columns=columns)
+        finding = findings.get(claim.key) or claim.untestable(why).row()
+        rows.append({**finding, "paper": PAPERS[claim.key[:2]]})
+    return pd.DataFrame(rows).sort_values("main", ascending=False, kind="stable", ignore_index=True)
 
 
 def tally(card: pd.DataFrame) -> pd.DataFrame:
-    """How many of each paper's claims got each verdict."""
-    counts = pd.crosstab(card["paper"], card["verdict"])
+    """How many of each paper's claims got each verdict. Counts of inputs are no claims."""
+    judged = card[card["kind"] != INPUT]
+    counts = pd.crosstab(judged["paper"], judged["verdict"])
     return counts.reindex(index=PAPERS.values(), columns=VERDICTS, fill_value=0)
+
+
+def sections(card: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The rows by heading: what the abstracts claim, what else, and the checks of the stand-ins."""
+    inputs, judged = card[card["kind"] == INPUT], card[card["kind"] != INPUT]
+    parts = {
+        f"{paper}: {heading}": judged[(judged["paper"] == paper) & (judged["main"] == is_main)]
+        for is_main, heading in ((True, "the abstract's claims"), (False, "further claims"))
+        for paper in PAPERS.values()
+    }
+    alike = inputs["verdict"].eq(SUPPORTED).map({True: "alike", False: "not alike"})
+    parts["Checks of the stand-ins, not tallied"] = inputs.assign(
+        verdict=alike.where(inputs["estimate"].notna(), "not counted")
+    )
+    return {heading: rows for heading, rows in parts.items() if len(rows)}
 
 
 def scorecard_page(card: pd.DataFrame, study: Study) -> str:
     """The scorecard as Markdown. It has no date or version, so equal results give equal text."""
     parts = [
         "# What reproduces",
-        f"Each quantitative claim of the two papers, tested on the study *{escape(study.name)}*. "
-        "This page is written by a run, and each verdict is computed by the rule beside it. "
-        "Ranges are 95% confidence intervals unless they say otherwise.",
-        f"*{FAILS.capitalize()}* means that the rule was not met on these data. Where the data "
-        "stand in for the paper's, or an interval is wide, that is weaker than a refutation.",
-        _markdown(tally(card).rename_axis("paper").reset_index()),
+        f"The claims of the two papers, tested on the study *{escape(study.name)}*. A run writes "
+        "this page. Each verdict comes from one effect and its interval over all splits. Where the "
+        "data stand in for the paper's, a contradiction is about these data.",
+        markdown_table(tally(card).rename_axis("paper").reset_index()),
+        markdown_table(pd.DataFrame({"verdict": VERDICTS, "when": MEANINGS}), VERDICTS),
     ]
-    for paper, rows in card.groupby("paper", sort=False):
-        columns = ["claim", "reported", "ours", "verdict", "rule", "notebook"]
-        parts += [f"## {paper}", _markdown(rows[columns].rename(columns={"reported": "paper"}))]
+    for heading, rows in sections(card).items():
+        shown = rows[["claim", "verdict", "ours", "reported", "rule", "notebook"]]
+        shown = shown.rename(columns={"reported": "paper", "rule": "effect"})
+        parts += [f"## {heading}", markdown_table(shown.reset_index(drop=True), VERDICTS)]
     if study.stand_ins:
         stand_ins = pd.DataFrame(study.stand_ins.items(), columns=["the papers used", "we use"])
-        parts += ["## Stand-ins", _markdown(stand_ins)]
+        parts += ["## Stand-ins", markdown_table(stand_ins)]
     return "\n\n".join(parts) + "\n"
-
-
-def _markdown(table: pd.DataFrame) -> str:
-    header = [str(name).capitalize() for name in table.columns]
-    body = [
-        [f"**{cell}**" if cell in VERDICTS else escape(str(cell)) for cell in row]
-        for row in table.itertuples(index=False)
-    ]
-    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *body])

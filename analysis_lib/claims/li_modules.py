@@ -8,7 +8,7 @@ import pandas as pd
 from ..experiments.li import CUT_OFF
 from ..gene_sets import GeneSets
 from ..modules.network import pairs_among
-from .claim import Claims, Finding
+from .old import Claims, Finding
 
 LAST = 500
 PAPER_SETS, MARGIN = 1454, 0.2

@@ -5,7 +5,7 @@ import pandas as pd
 from ..evaluate.intervals import interval_texts
 from ..experiments.li import GAIN, GENES, ON_TEST
 from ..experiments.li import LEAVE_ONE_OUT as LOO
-from .claim import Claims, Finding, Row, completed
+from .old import Claims, Finding, Row, completed
 
 MEASURES = ("AUC", "accuracy", "sensitivity", "specificity")
 # Percentages from the paper's text, which contradicts itself on 18 tumours. There we take the

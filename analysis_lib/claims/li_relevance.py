@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from ..experiments.li import KNOWN, MODULES, T_TEST, WHOLE_SETS
-from .claim import Claims, Finding
+from .old import Claims, Finding
 
 if TYPE_CHECKING:
     from ..experiments.li import Relevance

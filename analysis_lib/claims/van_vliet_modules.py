@@ -9,7 +9,7 @@ from ..modules.discretize import LEVEL_NAMES
 from ..modules.enrichment import p_text
 from ..modules.themes import IN_SIGNATURE, NEAREST, named
 from ..study.study import Study
-from .claim import Claim, Claims, Finding, Row, completed
+from .old import Claim, Claims, Finding, Row, completed
 
 if TYPE_CHECKING:
     from ..evaluate.kaplan_meier import SurvivalCurves

@@ -10,7 +10,7 @@ from ..evaluate.measures import AUC
 from ..evaluate.result import Benchmark
 from ..experiments.van_vliet.ranks import GROUPED, SINGLE, Comparison
 from ..predict.double_loop import DoubleLoop
-from .claim import Claims, Finding, completed
+from .old import Claims, Finding, completed
 
 ALPHA = 0.05
 EXPERIMENTS = 6

@@ -11,6 +11,7 @@ from .controls import outcome_z as outcome_z
 from .controls import random_modules as random_modules
 from .controls import shuffled_network as shuffled_network
 from .follow_up import FollowUp as FollowUp
+from .intervals import Estimate as Estimate
 from .intervals import Interval as Interval
 from .intervals import interval_grid as interval_grid
 from .intervals import interval_of as interval_of
@@ -19,10 +20,16 @@ from .kaplan_meier import survival_curves as survival_curves
 from .measures import AUC as AUC
 from .measures import C_INDEX as C_INDEX
 from .measures import TIME_DEPENDENT_AUC as TIME_DEPENDENT_AUC
+from .measures import Pairs as Pairs
 from .measures import measure as measure
 from .measures import within_batches as within_batches
-from .result import POOLED as POOLED
+from .pooling import POOLED as POOLED
+from .pooling import RandomEffects as RandomEffects
+from .pooling import between_cohorts as between_cohorts
+from .pooling import meta_table as meta_table
 from .result import Benchmark as Benchmark
+from .signal import planted as planted
+from .signal import positive_control as positive_control
 from .splits import Patients as Patients
 from .splits import Split as Split
 from .splits import fold_numbers as fold_numbers

@@ -1,7 +1,8 @@
 """Confidence intervals: one at a time, as a table, and as text."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,17 @@ class Interval(NamedTuple):
     estimate: float
     low: float
     high: float
+
+    @classmethod
+    def around(cls, estimate: float, reach: float) -> "Interval":
+        """The interval that reaches as far on either side."""
+        return cls(float(estimate), float(estimate - reach), float(estimate + reach))
+
+    @classmethod
+    def of_mean(cls, values: ArrayLike) -> "Interval":
+        """Student's interval for the mean of independent values. NaN is left out."""
+        known = pd.Series(np.asarray(values, float)).dropna()
+        return cls.around(known.mean(), student(len(known) - 1) * known.sem())
 
     @classmethod
     def percentile(cls, estimate: float, draws: ArrayLike) -> "Interval":
@@ -49,40 +61,56 @@ class Estimate:
     """A figure, with all that is needed for the interval of any mean or difference of such figures.
 
     ``influence`` is each patient's pull on the ``value``, and a patient's pulls add up. ``draws``
-    has, for each random method within it, how far each of its draws lay from their mean.
+    has, for each source of luck within it (a random method, or repeated splits), how far each of
+    its draws lay from their mean.
     """
 
     value: float
     influence: pd.Series
-    draws: Mapping[str, np.ndarray] = field(default_factory=dict)
+    draws: Mapping[Hashable, np.ndarray] = field(default_factory=dict)
 
     @classmethod
     def combined(
         cls, parts: Sequence["Estimate"], weights: Iterable[float] | None = None
     ) -> "Estimate":
         """The weighted sum of estimates, by default their mean."""
+        if len(parts) == 1 and weights is None:
+            return parts[0]
         terms = list(zip(weights or [1 / len(parts)] * len(parts), parts, strict=True))
-        draws: dict[str, np.ndarray] = {}
+        draws: dict[Hashable, np.ndarray] = {}
         for weight, part in terms:
             draws |= {name: draws.get(name, 0) + weight * d for name, d in part.draws.items()}
-        influence = pd.concat([weight * part.influence for weight, part in terms])
+        pulls = np.concatenate([weight * part.influence.to_numpy() for weight, part in terms])
+        patient, names = pd.factorize(np.concatenate([part.influence.index for part in parts]))
+        influence = pd.Series(np.bincount(patient, pulls, len(names)), names)
         return cls(sum(weight * part.value for weight, part in terms), influence, draws)
 
     @classmethod
-    def of_draws(cls, method: str, draws: Sequence["Estimate"]) -> "Estimate":
-        """The mean over a method's draws, of which there is one unless it is random."""
+    def of_draws(cls, luck: Hashable, draws: Sequence["Estimate"]) -> "Estimate":
+        """The mean over draws. Estimates that name the same ``luck`` were drawn together."""
+        if len(draws) == 1:
+            return draws[0]
         mean = cls.combined(draws)
         spread = np.array([draw.value - mean.value for draw in draws])
-        return cls(mean.value, mean.influence, {method: spread} if len(draws) > 1 else {})
+        return cls(mean.value, mean.influence, {**mean.draws, luck: spread})
+
+    @cached_property
+    def variance(self) -> float:
+        """From patients and from luck. The share of a few draws is widened to Student's reach."""
+        patient = pd.factorize(self.influence.index)[0]
+        variance = np.square(np.bincount(patient, self.influence.to_numpy())).sum()
+        for spread in self.draws.values():
+            variance += spread.var(ddof=1) / len(spread) * (student(len(spread) - 1) / Z) ** 2
+        return float(variance)
 
     def interval(self) -> Interval:
-        """The 95% interval. The share of a few draws is widened to Student's reach."""
-        variance = np.square(self.influence.groupby(level=0).sum()).sum()
-        for spread in self.draws.values():
-            widening = stdtrit(len(spread) - 1, 0.5 + LEVEL / 2) / Z
-            variance += spread.var(ddof=1) / len(spread) * widening**2
-        reach = np.nan if self.influence.isna().any() else Z * np.sqrt(variance)
-        return Interval(float(self.value), float(self.value - reach), float(self.value + reach))
+        """The 95% interval."""
+        return Interval.around(self.value, Z * np.sqrt(self.variance))
+
+
+def student(degrees: int) -> float:
+    """Standard errors from an estimate to either end, if they rest on so few degrees of freedom."""
+    return float(stdtrit(degrees, 0.5 + LEVEL / 2))
 
 
 def interval_table(rows: Mapping[tuple, Interval], names: Sequence[str]) -> pd.DataFrame:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from sklearn.base import clone
 from tqdm import tqdm  # tqdm.auto ignores TQDM_DISABLE in a notebook
@@ -43,7 +44,10 @@ def benchmark(
         _Job(name, draw, estimator, shared)
         for name, draws in methods.items()
         for draw, estimator in enumerate(_estimators(name, draws))
-        for shared in _sharing_a_fit(splits, hasattr(estimator, "leave_patients_out"))
+        for shared in _sharing_a_fit(
+            patients.whole() if design is None and _is_fixed(estimator) else splits,
+            hasattr(estimator, "leave_patients_out"),
+        )
     ]
     hidden: dict[str, Any] = {} if progress else {"disable": True}
     with tqdm(total=len(jobs), unit="fit", delay=1, leave=False, **hidden) as bar:
@@ -76,6 +80,11 @@ def _estimators(name: str, method: Any) -> Sequence[Any]:
     return draws
 
 
+def _is_fixed(estimator: Any) -> bool:
+    """Whether its fit does nothing, so that it needs no patients to learn from."""
+    return getattr(estimator, "is_fixed", False)
+
+
 def _checked(design: Sequence[Split], patients: Patients) -> list[Split]:
     group = dict(zip(patients.table.index, patients.table["group"], strict=True))
     splits = list(design) if isinstance(design, Iterable) else []
@@ -106,7 +115,7 @@ def _run(patients: Patients, keep_fit: bool, job: _Job) -> tuple[pd.DataFrame, A
     try:
         if first.one_out and hasattr(method, "leave_patients_out"):
             return _all_at_once(method, patients, job.splits), None
-        if first.train.empty:
+        if first.train.empty and not _is_fixed(method):
             raise NotApplicable("Every patient to learn from is also among those tested.")
         training = {cohort.name: cohort for cohort in patients.select(first.train)}
         method.fit_cohorts(list(training.values()))
@@ -168,9 +177,28 @@ def _gathered(
         raise NotApplicable(f"{method} cannot be tested on {cohort}. {why}")
     table = pd.concat(tables).join(patients.table.drop(columns="person"), on=["cohort", "sample"])
     table = table.dropna(subset="event").reset_index(drop=True)
+    table["also_trains"] = _also_trains(table, patients, jobs)
     if len(unscored := table[table["score"].isna()]):
         raise InputError(f"{unscored['method'].iloc[0]!r} gave a patient NaN for a score.")
     return Benchmark(table[_FIRST + list(table.columns.drop(_FIRST))], skipped, fits)
+
+
+def _also_trains(table: pd.DataFrame, patients: Patients, jobs: list[_Job]) -> np.ndarray:
+    """Whether, in another split of its design, a sample helps to score its own cohort."""
+    samples, trains = patients.table.index, dict[tuple[str, str], np.ndarray]()
+    within: dict[Split, np.ndarray] = {}
+    for job in (job for job in jobs if not _is_fixed(job.estimator)):
+        for split in job.splits.values():
+            if split not in within:
+                own = split.train[split.train.isin(split.test.unique("cohort"), level="cohort")]
+                within[split] = samples.get_indexer(own)
+            mask = trains.setdefault((job.method, split.design), np.zeros(len(samples), bool))
+            mask[within[split]] = True
+    position = samples.get_indexer(pd.MultiIndex.from_frame(table[["cohort", "sample"]]))
+    found = np.zeros(len(table), bool)
+    for key, rows in table.groupby([table.pop("fitted_as"), "design"]).indices.items():
+        found[rows] = trains[key][position[rows]] if key in trains else False
+    return found
 
 
 def _described(scores: pd.DataFrame, job: _Job, skipped: Mapping[Any, str]) -> pd.DataFrame:
@@ -181,6 +209,7 @@ def _described(scores: pd.DataFrame, job: _Job, skipped: Mapping[Any, str]) -> p
         design=[split.design for split in splits],
         repeat=[split.repeat for split in splits],
         draw=job.draw,
+        fitted_as=job.method,
     )
     keys = zip(table["design"], table["cohort"], strict=True)
     is_whole = [(job.method, *key) not in skipped for key in keys]

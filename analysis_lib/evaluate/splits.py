@@ -148,6 +148,10 @@ class Patients:
                 splits += self.folds(self.of(name), seed=seed)
         return splits
 
+    def whole(self) -> list[Split]:
+        """Each cohort tested with nobody to learn from, for a method whose fit does nothing."""
+        return [Split(self.of()[:0], self.of(name)) for name in self.cohorts]
+
     def folds(
         self, samples: pd.MultiIndex, folds: int = FOLDS, seed: Seed = 0, design: str = ""
     ) -> list[Split]:
@@ -221,4 +225,5 @@ def _outcomes(cohort: Cohort) -> pd.DataFrame:
         )
     if cohort.has_survival:  # an event at an unknown time is no outcome
         table["event"] = table["event"].where(table["years"].notna())
-    return table.assign(label=cohort.labels(), horizon=cohort.horizon, batch=cohort.batches)
+    about = {"horizon": cohort.horizon, "batch": cohort.batches, "disease": cohort.disease}
+    return table.assign(label=cohort.labels(), **about)

@@ -2,6 +2,7 @@
 
 import re
 import string
+from collections.abc import Container
 
 import pandas as pd
 
@@ -51,3 +52,14 @@ def html_table(table: pd.DataFrame) -> str:
         return rounded(table).to_html(
             index=has_row_labels(table), border=0, classes="tex2jax_ignore mathjax_ignore"
         )
+
+
+def markdown_table(table: pd.DataFrame, bold: Container[str] = ()) -> str:
+    """A rounded, escaped table in Markdown. A cell whose text is one of ``bold`` stands out."""
+    table = rounded(table.reset_index() if has_row_labels(table) else table)
+    header = [escape(name[:1].upper() + name[1:]) for name in map(str, table.columns)]
+    body = [
+        [f"**{cell}**" if cell in bold else escape(cell) for cell in row]
+        for row in table.itertuples(index=False)
+    ]
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *body])

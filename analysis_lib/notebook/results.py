@@ -4,7 +4,6 @@ import io
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,7 @@ from ..claims.claim import Finding
 from ..errors import NotApplicable
 from ..io.write import has_row_labels, write_csv
 from ..plots.style import DPI, use_style
-from .markup import escape, fill, html_table, rounded
+from .markup import escape, fill, html_table, markdown_table, rounded
 
 MOST_COLUMNS = 14
 
@@ -63,18 +62,28 @@ class Results:
         self, table: pd.DataFrame | pd.Series, name: str, caption: str, rows: int = 30
     ) -> None:
         """Show the first ``rows`` rows of a table, rounded, and save all of it as CSV."""
-        table = pd.DataFrame(table)
         stem = f"{self.notebook}_{name}"
+        caption, html = self._shown(pd.DataFrame(table), f"tables/{stem}.csv", caption, rows)
+        self._keep(f"table {stem}", kind="table", name=stem, caption=caption, html=html)
+
+    def patients(
+        self, table: pd.DataFrame | pd.Series, name: str, caption: str, rows: int = 5
+    ) -> None:
+        """As ``table``, for one with a row for each patient: it stays out of the report."""
+        stem = f"{self.notebook}_{name}"
+        self._shown(pd.DataFrame(table), f"patients/{stem}.csv", caption, rows)
+        self._keep(f"patients {stem}", kind="patients", name=stem, caption=caption)
+
+    def _shown(self, table: pd.DataFrame, file: str, caption: str, rows: int) -> tuple[str, str]:
         if self._ledger:
-            with self._ledger.writing(f"tables/{stem}.csv") as scratch:
+            with self._ledger.writing(file) as scratch:
                 write_csv(table, scratch)
         if len(table) > rows:
             caption += f" The first {rows} of {len(table):,} rows."
         if table.shape[1] > MOST_COLUMNS:
             caption += f" The first {MOST_COLUMNS} of {table.shape[1]:,} columns."
         _show_caption(caption)
-        html = _show_table(table.iloc[:rows, :MOST_COLUMNS])
-        self._keep(f"table {stem}", kind="table", name=stem, caption=caption, html=html)
+        return caption, _show_table(table.iloc[:rows, :MOST_COLUMNS])
 
     def file(self, text: str, filename: str, caption: str) -> None:
         """Save another product, such as a GMT file or a model, beside the tables."""
@@ -89,13 +98,23 @@ class Results:
         for measure, value in values.items():
             self._keep(f"headline {measure}", kind="headline", measure=measure, value=float(value))
 
+    def quote(self, **values: str | pd.DataFrame) -> None:
+        """Record text or tables, by name, for the docs to quote."""
+        for name, value in values.items():
+            is_table = isinstance(value, pd.DataFrame)
+            text = f"\n\n{markdown_table(value)}\n\n" if is_table else escape(value)
+            self._keep(f"quote {name}", kind="quote", name=name, markdown=text)
+
     def claims(self, findings: Iterable[Finding]) -> None:
         """Show what was found beside what the paper reported, and enter it in the scorecard."""
-        rows = [asdict(finding) for finding in findings]
+        findings = list(findings)
+        rows = [finding.row() for finding in findings]
         table = pd.DataFrame(rows, columns=["claim", "reported", "ours", "verdict", "rule"])
         _show_table(table.rename(columns={"reported": "paper"}))
-        for row in rows:
-            self._keep(f"finding {row['key']}", kind="finding", finding=row)
+        for finding, row in zip(findings, rows, strict=True):
+            key, effect = finding.claim.key, format(finding.effect, finding.claim.spec)
+            self._keep(f"finding {key}", kind="finding", finding=row)
+            self.quote(**{key: effect, f"{key}_verdict": finding.verdict})
 
     @contextmanager
     def optional(self) -> Iterator[None]:

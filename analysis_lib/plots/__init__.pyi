@@ -9,6 +9,7 @@ from .arms import signature_tests as signature_tests
 from .gene_networks import module_networks as module_networks
 from .gene_networks import network_to_ranks as network_to_ranks
 from .gene_networks import removal_steps as removal_steps
+from .meta_analysis import pooled_forest as pooled_forest
 from .module_profile import module_in_detail as module_in_detail
 from .overlap_scores import beside_the_paper as beside_the_paper
 from .overlap_scores import one_tumour as one_tumour
@@ -34,6 +35,7 @@ from .preparation import pooling as pooling
 from .segal_steps import condition_links as condition_links
 from .segal_steps import module_yield as module_yield
 from .segal_steps import segal_procedure as segal_procedure
+from .specifications import specification_curve as specification_curve
 from .survival import kaplan_meier as kaplan_meier
 from .theme_maps import enrichment_matrix as enrichment_matrix
 from .theme_maps import theme_medians as theme_medians

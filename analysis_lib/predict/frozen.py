@@ -10,7 +10,6 @@ import pandas as pd
 from .._runtime.inputs import as_expression
 from ..cohort import Cohort
 from ..errors import InputError, NotApplicable
-from ..evaluate.measures import weight_below
 from .reference import Reference, check_coverage, check_platform, choose_reference, row_chunks
 
 GROUPS = ("low", "intermediate", "high")
@@ -26,6 +25,7 @@ class SavedModel:
 
     estimator: Any
     about: dict[str, Any] = field(default_factory=dict, repr=False)
+    is_fixed = True
 
     def __sklearn_clone__(self) -> Self:
         return self
@@ -120,7 +120,7 @@ class SavedModel:
 
 def percentiles(risk: pd.Series, reference: pd.Series) -> pd.Series:
     """The percentage of the reference with a lower risk, a tie counting as half."""
-    below = weight_below(risk.to_numpy(), reference.to_numpy(), np.ones(len(reference)))
+    below = sum(np.sort(reference).searchsorted(risk, side) for side in ("left", "right")) / 2
     return pd.Series(100 * below / len(reference), risk.index, name="percentile")
 
 

@@ -37,7 +37,7 @@ def test_a_run_writes_one_folder_and_resumes_from_it(toy_notebooks, capsys):
         "figures/02_empty.png",
         "figures/02_empty.pdf",
         "tables/01_values.csv",
-        "tables/scorecard.csv",
+        "scorecard.csv",
     }
     record = json.loads((OUT / "run.json").read_text())
     assert record["notebooks"]["01_show"]["parameters"] == {"horizon": 3, "note": "plain"}

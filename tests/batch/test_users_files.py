@@ -78,7 +78,7 @@ def test_a_rerun_replaces_its_own_files_and_prunes_its_own_work():
 
 @pytest.mark.parametrize(
     "name",
-    ["notebooks/01_show.ipynb", "tables/scorecard.csv", "report.html", "scorecard.md", "run.json"],
+    ["notebooks/01_show.ipynb", "scorecard.csv", "report.html", "scorecard.md", "run.json"],
 )
 def test_each_edit_survives_the_reruns(name, capsys):
     assert run(2) == 0

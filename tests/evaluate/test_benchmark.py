@@ -16,6 +16,7 @@ from sksurv.ensemble import ComponentwiseGradientBoostingSurvivalAnalysis, Rando
 from sksurv.linear_model import CoxPHSurvivalAnalysis, IPCRidge
 from sksurv.metrics import as_concordance_index_ipcw_scorer
 from sksurv.svm import FastSurvivalSVM, NaiveSurvivalSVM
+from statsmodels.stats.meta_analysis import combine_effects
 
 import analysis_lib as al
 from analysis_lib.evaluate import Benchmark, Patients, Split
@@ -111,8 +112,13 @@ def test_the_summary_equals_outside_libraries(result):
     assert summary["true", "a", "AUC"] == pytest.approx(
         roc_auc_score(labelled["label"], labelled["score"])
     )
-    each = [summary["true", name, "C-index"] for name in "abc"]
-    assert summary["true", "pooled", "C-index"] == pytest.approx(np.mean(each))
+    each = result.summary("C-index").query("method == 'true' and cohort != 'pooled'")
+    outside = combine_effects(
+        each["estimate"], ((each["high"] - each["low"]) / 3.919928) ** 2, "dl"
+    )
+    weights = 1 / (outside.var_eff + max(outside.tau2, 0))
+    expected = np.average(each["estimate"], weights=weights)
+    assert summary["true", "pooled", "C-index"] == pytest.approx(expected)
     assert summary["true", "c", "C-index"] == pytest.approx(summary["true", "c", "AUC"])
     assert np.isnan(summary["true", "c", "time-dependent AUC"])
     assert [note[:30] for note in result.notes()] == ["c: The time-dependent AUC need"]
@@ -136,6 +142,7 @@ def test_testing_a_patient_again_buys_no_precision(result):
 def test_draws_that_disagree_widen_the_interval(cohorts):
     draws = [al.Signature(sorted(MODULES[name])) for name in (CAUSAL, "set 1", "set 2")]
     found = al.benchmark({"drawn": draws, **dict(zip("xyz", draws, strict=True))}, cohorts)
+    found = found.where(cohort="a")
     drawn, fixed = found.pooled("drawn"), found.pooled(list("xyz"))
     assert drawn.estimate == pytest.approx(fixed.estimate)
     assert drawn.high - drawn.low > 3 * (fixed.high - fixed.low)

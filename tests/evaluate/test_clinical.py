@@ -41,7 +41,7 @@ def test_categories_line_up_across_cohorts_whatever_their_order_and_case():
     with_arm, without = (
         al.benchmark({"c": ClinicalScore()}, c).pooled("c") for c in (named, cohorts)
     )
-    assert without.low < 0.5 < without.high < 0.75 < with_arm.low
+    assert without.low < 0.5 < without.high < with_arm.low and with_arm.estimate > 0.8
 
 
 def test_the_hazard_ratio_is_that_of_cox_within_batches():

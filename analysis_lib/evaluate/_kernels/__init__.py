@@ -1,0 +1,1 @@
+"""The loop that counts pairs of patients, compiled by Numba."""

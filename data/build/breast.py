@@ -64,6 +64,8 @@ def unc(packages: Packages) -> Tables:
         er=numbers(table["fac_er_positive"]),
         node=numbers(table["fac_node_status"]),
     )
+    is_later = clinical.index.str.endswith(("-Met", "-RECUR"))
+    clinical["sample_type"] = np.where(is_later, "metastasis or recurrence", "primary")
     return by_symbol(_symbols(table)), clinical
 
 

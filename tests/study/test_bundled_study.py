@@ -12,7 +12,7 @@ COHORTS = {  # patients, genes, events, poor, good
     "nki": (295, 2722, 79, 48, 232),
     "duke": (158, 8646, 50, 42, 60),
     "sorlie": (115, 12759, 38, 38, 16),
-    "unc": (124, 15501, 35, 35, 9),
+    "unc": (119, 15501, 30, 30, 9),
     "tcga_colon": (291, 17392, 82, 76, 59),
     "tcga_rectum": (89, 17392, 19, 16, 21),
 }
@@ -38,8 +38,9 @@ def test_expression_is_log2_and_time_is_in_years(bundled, name):
     assert 5 < cohort.clinical["years"].max() < 20
 
 
-def test_only_colorectal_patients_at_stage_iv_are_left_out(bundled):
+def test_only_metastases_and_colorectal_patients_at_stage_iv_are_left_out(bundled):
     found = {n: Counter(c.left_out.values()) for n, c in bundled.cohorts.items() if c.left_out}
+    assert found.pop("unc") == {"not in keep: sample_type is metastasis or recurrence": 5}
     why = "stage 4, above max_stage"
     assert found == {"tcga_colon": {why: 39}, "tcga_rectum": {why: 13}}
 

@@ -40,8 +40,9 @@ def test_cohort_counts(full, name):
     assert 5 < cohort.clinical["years"].max() < 20
 
 
-def test_only_colorectal_patients_at_stage_iv_are_left_out(full):
+def test_only_metastases_and_colorectal_patients_at_stage_iv_are_left_out(full):
     found = {n: Counter(c.left_out.values()) for n, c in full.cohorts.items() if c.left_out}
+    assert found.pop("unc") == {"not in keep: sample_type is metastasis or recurrence": 5}
     why = "stage 4, above max_stage"
     assert found == {"gse17536": {why: 39}, "tcga_colon": {why: 39}, "tcga_rectum": {why: 13}}
 

@@ -35,8 +35,13 @@ def full():
     from analysis_lib.sources.download import at_hand
 
     if not at_hand():
-        pytest.skip("the full study's files are not at hand: set COMPENDIUM_MIRROR, or run it once")
+        pytest.skip("the downloads are not at hand: set COMPENDIUM_MIRROR, or check the atlas once")
     return al.load_study("full")
+
+
+@pytest.fixture(scope="session")
+def atlas(full):
+    return al.load_study("atlas")
 
 
 @pytest.fixture

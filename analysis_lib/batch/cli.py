@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..errors import CompendiumError
 
-STUDY_HELP = "'bundled', 'full', or the path of a study .toml file"
+STUDY_HELP = "'bundled', 'full', 'atlas', or the path of a study .toml file"
 READING = {
     "scale": "log, log10, ln, linear or counts",
     "genes_in": "rows or columns",

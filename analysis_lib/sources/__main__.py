@@ -1,4 +1,4 @@
-"""``python -m analysis_lib.sources`` fetches every file of the full study, to make a mirror."""
+"""``python -m analysis_lib.sources`` fetches every pinned download, to make a mirror."""
 
 from ..errors import CompendiumError
 from .download import fetch

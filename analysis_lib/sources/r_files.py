@@ -1,4 +1,4 @@
-"""The objects in R's ``.rda`` and ``.RData`` files, as pandas tables."""
+"""The objects in R's ``.rda``, ``.RData`` and ``.Rds`` files, as pandas tables."""
 
 import warnings
 from pathlib import Path
@@ -17,6 +17,8 @@ def read_objects(path: Path) -> dict[str, Any]:
     with warnings.catch_warnings():
         # Bioconductor's classes come back as plain namespaces, which is all that is needed.
         warnings.filterwarnings("ignore", "Missing constructor for R class")
+        if path.suffix == ".Rds":  # one named list
+            return rdata.read_rds(path, default_encoding="latin1")
         return rdata.read_rda(path, default_encoding="latin1")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from . import breast, colorectal, knowledge, other_cancers, plain
+from . import atlas, breast, colorectal, knowledge, other_cancers, plain
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class Recipe:
 
 
 U133A = "knowledge/scores.hgu133a.RData"
+U133PLUS2 = "knowledge/scores.hgu133plus2.RData"
 U95AV2 = "knowledge/scores.hgu95av2.RData"
 SURVCOMP = "breast/breastCancerData.RData"
 WANG = ["breast/xtest.txt", "breast/GSE2034_reduced_expression.csv", U133A]
@@ -55,6 +56,18 @@ OTHER_NAME = rf"(?!{KEGG_NAME}$|{BIOCARTA_NAME}$).*"
 
 def _series(stem: str, convert: Callable[..., Any] = other_cancers.curated) -> Recipe:
     return Recipe(EXPRESSION, convert, [f"other_cancers/{stem}_eset.rda"])
+
+
+def _outcome(stem: str, convert: Callable[..., Any] = atlas.curated_clinical) -> Recipe:
+    return Recipe(CLINICAL, convert, _series(stem).files)
+
+
+def _glioma(stem: str, clinical: Callable[..., Any] = atlas.gliovis_clinical) -> dict[str, Recipe]:
+    files = [f"atlas/{stem}.Rds"]
+    return {
+        stem.lower(): Recipe(EXPRESSION, atlas.gliovis, files),
+        f"{stem.lower()}_clinical": Recipe(CLINICAL, clinical, files),
+    }
 
 
 def _signals(stem: str, probes: str) -> Recipe:
@@ -94,6 +107,23 @@ RECIPES = {
     "lung_gordon": _signals("gordon", U95AV2),
     "sarcoma_nakayama": _signals("nakayama", U133A),
     "breast_colon_chowdary": _signals("chowdary", U133A),
+    **_glioma("Freije", atlas.gliovis_with_repeats),
+    **_glioma("Phillips"),
+    **_glioma("Nutt"),
+    **_glioma("Ducray"),
+    **_glioma("Joo"),
+    **_glioma("Vital"),
+    "chop": Recipe(EXPRESSION, atlas.lenz, ["atlas/chop.rda", U133PLUS2]),
+    "chop_clinical": Recipe(CLINICAL, atlas.lenz_clinical, ["atlas/chop.rda"]),
+    "rchop": Recipe(EXPRESSION, atlas.lenz, ["atlas/rchop.rda", U133PLUS2]),
+    "rchop_clinical": Recipe(CLINICAL, atlas.lenz_clinical, ["atlas/rchop.rda"]),
+    "ovary_emtab386": Recipe(EXPRESSION, atlas.annotated, ["atlas/E.MTAB.386.rda"]),
+    "ovary_emtab386_clinical": Recipe(CLINICAL, atlas.curated_clinical, ["atlas/E.MTAB.386.rda"]),
+    "ovary_gse8842_clinical": _outcome("GSE8842"),
+    "ovary_gse19829_clinical": _outcome("GSE19829.GPL8300"),
+    "ovary_gse51088_clinical": _outcome("GSE51088"),
+    "bladder_gse1827_clinical": _outcome("GSE1827"),
+    "bladder_gse5287_clinical": _outcome("GSE5287", atlas.curated_clinical_in_weeks),
     "go": _sets("knowledge/c5.all.v3.0.entrez.gmt"),
     "kegg": _sets(CANONICAL, KEGG_NAME),
     "biocarta": _sets(CANONICAL, BIOCARTA_NAME),

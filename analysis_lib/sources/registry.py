@@ -1,4 +1,4 @@
-"""The files that the full study downloads."""
+"""The files that the full study and the atlas download."""
 
 import tomllib
 from dataclasses import dataclass

@@ -14,7 +14,7 @@ from ..io.text import read_text
 FORMAT = 1
 COLLECTIONS = ("gene_sets", "go_sets", "published_modules")
 GENE_LISTS = ("omim", "literature", "mutated", "chemokine", "proliferation")
-SHIPPED = ("bundled", "full")
+SHIPPED = ("bundled", "full", "atlas")
 _TOP_KEYS = (
     "format", "name", "extends", "cohorts", "compendium", "roles", "knowledge", "gene_lists",
     "stand_ins",

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 def load_study(study: str | os.PathLike[str] = "bundled", max_stage: int = 0) -> Study:
-    """The study "bundled", the study "full", or the one that a TOML file describes.
+    """The study "bundled", "full" or "atlas", or the one that a TOML file describes.
 
     ``max_stage`` leaves out patients at a later stage. With 0, each cohort keeps its own limit.
     """
@@ -57,7 +57,7 @@ def study_path(study: str | os.PathLike[str]) -> Path:
     if not path.is_file():
         raise InputError(
             f"There is no study file {os.fspath(study)!r}. Give the path of a .toml file, or "
-            "'bundled' or 'full'."
+            "'bundled', 'full' or 'atlas'."
         )
     return path
 
@@ -77,7 +77,10 @@ def study_entries(study: str | os.PathLike[str]) -> StudyEntries:
     cohorts = {
         n: replace(e, disease=spelling[e.disease.casefold()]) for n, e in own.cohorts.items()
     }
-    return replace(own, cohorts=cohorts)
+    # Arrays that are a cohort's must not also find, unrecognised, the modules that they judge.
+    judges = [entry.expression for entry in cohorts.values() if entry.expression.kind == "source"]
+    compendium = {n: entry for n, entry in own.compendium.items() if entry.expression not in judges}
+    return replace(own, cohorts=cohorts, compendium=compendium)
 
 
 def _with_cohorts_of(base: StudyEntries, own: StudyEntries, path: Path) -> StudyEntries:

@@ -38,15 +38,24 @@ _ROWS_AT_ONCE = 500
 def identities(cohorts: Sequence[Cohort]) -> pd.DataFrame:
     """By cohort and sample: its ``person``, that person's ``patient`` id, and its ``group``.
 
-    Only the same id or the same array makes one person. A group holds similar samples too.
+    Only the same id or the same array makes one person. A group holds similar samples too, and
+    those of one cohort that share a value of the clinical column ``split_group``.
     """
     names = [cohort.name for cohort in cohorts]
     ids = pd.concat([cohort.patients for cohort in cohorts], keys=names, names=["cohort", "sample"])
     keys, pairs = np.array([f"{c}/{s}" for c, s in ids.index], object), _known_pairs(list(cohorts))
     person = _first_linked(ids.index, pairs[pairs["verdict"] == ONE_PATIENT])
-    group = _first_linked(ids.index, pairs[pairs["verdict"] != NAMESAKES])
+    related = [pairs[pairs["verdict"] != NAMESAKES], *map(_declared_pairs, cohorts)]
+    group = _first_linked(ids.index, pd.concat(found[COLUMNS[:4]] for found in related))
     columns = {"patient": ids.to_numpy()[person], "person": keys[person], "group": keys[group]}
     return pd.DataFrame(columns, ids.index)
+
+
+def _declared_pairs(cohort: Cohort) -> pd.DataFrame:
+    groups = cohort.clinical.get("split_group", pd.Series()).dropna()
+    firsts = groups.index.to_series().groupby(groups).transform("first")
+    pairs = [(cohort.name, first, cohort.name, sample) for sample, first in firsts.items()]
+    return pd.DataFrame(pairs, columns=COLUMNS[:4])
 
 
 def _first_linked(samples: pd.Index, pairs: pd.DataFrame) -> np.ndarray:

@@ -21,12 +21,12 @@ def pages() -> list[Path]:
 
 
 def requoted(text: str, runs: Mapping[str, Path]) -> str:
-    """A page with each quote of these studies as the run in that folder has it."""
+    """A page with each quote as the run of its study has it."""
     records = {study: json.loads((out / "run.json").read_bytes()) for study, out in runs.items()}
     quotes = {study: record["quotes"] for study, record in records.items()}
 
     def fresh(found: re.Match[str]) -> str:
         opening, study, name, closing = found.groups()
-        return f"{opening}{quotes[study][name]}{closing}" if study in quotes else found[0]
+        return f"{opening}{quotes[study][name]}{closing}"
 
     return _QUOTE.sub(fresh, text)

@@ -19,6 +19,7 @@ def tied_scores(seed, samples=40):
 
 def rows_of(labels, scores, method="a"):
     rows = pd.DataFrame({"label": labels, "score": scores, "group": range(len(labels))})
+    rows = rows.assign(sample=rows["group"], event=rows["label"])
     return rows.assign(method=method, cohort="c", batch="", design="", repeat=0, draw=0)
 
 

@@ -113,9 +113,8 @@ def test_the_summary_equals_outside_libraries(result):
         roc_auc_score(labelled["label"], labelled["score"])
     )
     each = result.summary("C-index").query("method == 'true' and cohort != 'pooled'")
-    outside = combine_effects(
-        each["estimate"], ((each["high"] - each["low"]) / 3.919928) ** 2, "dl"
-    )
+    errors = (each["high"] - each["low"]).to_numpy() / 3.919928
+    outside = combine_effects(each["estimate"].to_numpy(), errors**2, "dl")
     weights = 1 / (outside.var_eff + max(outside.tau2, 0))
     expected = np.average(each["estimate"], weights=weights)
     assert summary["true", "pooled", "C-index"] == pytest.approx(expected)

@@ -1,15 +1,23 @@
-"""The committed scorecard and figures are those that the full study gives."""
+"""What is committed is what the shipped studies give, and no verdict rests on luck."""
 
 import io
+import json
+import re
 from pathlib import Path
 
 import matplotlib
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 from PIL import Image, ImageFilter
 
+import analysis_lib as al
+from analysis_lib._runtime.paths import DATA
 from analysis_lib.batch.cli import main
+from analysis_lib.batch.scorecard import all_claims
+from docs.build.figures import figures, numbers
+from docs.build.quotes import pages, requoted
 
 ROOT = Path(__file__).parents[2]
 # Machines may smooth and place glyphs differently. After this blur, other font hinting changes a
@@ -48,23 +56,72 @@ def test_a_change_of_rendering_is_not(style):
     assert look_alike(drawn(), drawn(style=style))
 
 
+def test_a_quote_is_rewritten_and_an_unknown_one_is_an_error(tmp_path):
+    (tmp_path / "run.json").write_text(json.dumps({"quotes": {"gain": "0.2"}}))
+    page = "It is <!--full:gain-->0.1<!--end-->."
+    assert requoted(page, {"full": tmp_path}) == page.replace("0.1", "0.2")
+    for wrong in (page.replace("gain", "loss"), page.replace("full", "ful")):
+        with pytest.raises(KeyError):
+            requoted(wrong, {"full": tmp_path})
+
+
+def run(study, folder, only, *options):
+    assert main(["run", str(study), "--out", str(folder), "--only", ",".join(only), *options]) == 0
+    return pd.read_csv(folder / "scorecard.csv", index_col="key")
+
+
 @pytest.fixture(scope="module")
-def results(full, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("full")
-    assert main(["run", "full", "--out", str(folder)]) == 0
-    return folder
+def runs(full, tmp_path_factory):
+    folders = {study: tmp_path_factory.mktemp(study) for study in ("full", "atlas")}
+    for study, folder in folders.items():
+        run(study, folder, numbers(study))
+    return folders
 
 
 @pytest.mark.full
-def test_the_committed_scorecard_is_that_of_the_full_study(results):
-    computed = (results / "scorecard.md").read_text(encoding="utf-8")
+def test_the_committed_scorecard_is_that_of_the_full_study(runs):
+    computed = (runs["full"] / "scorecard.md").read_text(encoding="utf-8")
     committed = (ROOT / "docs" / "reproduction.md").read_text(encoding="utf-8")
     assert computed.splitlines() == committed.splitlines(), "run `make figures` and commit"
 
 
 @pytest.mark.full
-def test_the_committed_figures_are_those_of_the_full_study(results):
-    new, kept = results / "figures", ROOT / "figures"
-    assert {file.name for file in new.iterdir()} == {file.name for file in kept.iterdir()}
-    stale = [file.name for file in new.glob("*.png") if not look_alike(file, kept / file.name)]
+def test_the_committed_figures_are_those_of_the_runs(runs):
+    new, kept = figures(runs), ROOT / "figures"
+    assert {file.name for file in new} == {file.name for file in kept.iterdir()}
+    stale = [f.name for f in new if f.suffix == ".png" and not look_alike(f, kept / f.name)]
     assert stale == [], "run `make figures` and commit"
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("page", pages(), ids=lambda page: page.name)
+def test_a_page_quotes_what_the_runs_found(runs, page):
+    text = page.read_text(encoding="utf-8")
+    assert requoted(text, runs).splitlines() == text.splitlines(), "run `make figures` and commit"
+
+
+WITH_CLAIMS = sorted({claim.notebook for claim in all_claims()})
+
+
+@pytest.mark.full
+def test_another_seed_gives_the_same_verdicts(runs, tmp_path):
+    first = pd.read_csv(runs["full"] / "scorecard.csv", index_col="key").query("kind != 'input'")
+    second = run("full", tmp_path, WITH_CLAIMS, "-p", "seed", "1").loc[first.index]
+    assert (first["estimate"] - second["estimate"]).abs().max() > 0
+    assert (first["verdict"] != "cannot be tested").mean() > 0.75
+    pairs = list(zip(first["verdict"], second["verdict"], strict=True))
+    assert {"supported", "contradicted"} not in map(set, pairs)
+    assert np.mean([a == b for a, b in pairs]) >= 0.9
+
+
+@pytest.mark.slow
+def test_shuffled_outcomes_support_at_most_two_claims_about_outcome(bundled, tmp_path):
+    text = (DATA / "bundled.toml").read_text(encoding="utf-8")
+    text = re.sub(r'"(\w+/\w+\.(?!csv")[\w.]+)"', lambda f: f'"{(DATA / f[1]).as_posix()}"', text)
+    for seed, (name, cohort) in enumerate(bundled.cohorts.items()):
+        file = tmp_path / cohort.disease / f"{name}_clinical.csv"
+        file.parent.mkdir(exist_ok=True)
+        al.evaluate.permuted(cohort, seed).clinical.rename_axis("sample").to_csv(file)
+    (tmp_path / "shuffled.toml").write_text(text, encoding="utf-8")
+    card = run(tmp_path / "shuffled.toml", tmp_path / "out", WITH_CLAIMS)
+    assert (card.query("kind == 'outcome'")["verdict"] == "supported").sum() <= 2

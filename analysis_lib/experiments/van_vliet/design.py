@@ -1,12 +1,14 @@
 """The design of van Vliet's Table 1: which data gives the modules, trains and validates.
 
 Cohorts are halved before anything is fitted, each part is discretised on its own, and nobody
-related to a tested patient trains or is in a compendium of that experiment.
+related to a tested patient trains or is in a compendium of that experiment. All data of an
+experiment are first cut to the same genes, so that no feature type knows more than another.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 
 import numpy as np
 import pandas as pd
@@ -27,11 +29,12 @@ MIN_OF_EACH_OUTCOME = 3  # one for each outer fold; fewer give no interval worth
 class Experiment:
     """One block of Table 1: a ``split``, with its two sides as cohorts.
 
-    ``compendia`` holds whichever of BC, BCC and HCC the study allows, and ``genes`` are those that
-    a gene signature may use.
+    ``compendia`` holds whichever of BC, BCC and HCC the study allows. They, both sides and
+    ``patients``, of which the split is made, hold no other genes than ``genes``.
     """
 
     name: str
+    patients: Patients
     split: Split
     training: Cohort
     validation: tuple[Cohort, ...]
@@ -85,12 +88,17 @@ class Design:
     @cached_property
     def cohorts(self) -> dict[str, Cohort]:
         """``samples`` as cohorts. A half is named as in ``nki/1``."""
-        return {role: self._cohort(role, samples) for role, samples in self.samples.items()}
+        return {role: _cohort(self.patients, part, role) for role, part in self.samples.items()}
 
     @property
     def extra(self) -> tuple[Cohort, ...]:
         """The cohorts that play So."""
         return tuple(self.patients.cohorts[name] for name in self.so)
+
+    @cached_property
+    def common(self) -> Patients:
+        """``patients`` on the genes that V and W both measure, as in the paper's Table 1."""
+        return self._on_common_genes(self.pair.values(), self.patients.cohorts)
 
     @cached_property
     def experiments(self) -> dict[str, Experiment]:
@@ -101,7 +109,7 @@ class Design:
         halves = {role: self.samples[role] for role in seconds}
         # Intra shuns all who are tested in Cross, since the two share their signatures.
         held_out, found = _joined(halves.values()), []
-        experiment = partial(self._experiment, across=across)
+        experiment = partial(self._experiment, self.common, across=across)
         for number, role in enumerate(self.pair, 1):
             first, second = f"{role}1", {f"{role}2": halves[f"{role}2"]}
             found.append(experiment(f"Intra{number}", first, firsts, second, held_out))
@@ -123,6 +131,19 @@ class Design:
             "outcomes or more, both to train on and to validate on. Try another horizon."
         )
 
+    def halvings(self) -> Iterator[Experiment]:
+        """The usable experiments, then those on halves for each further ``repeat`` of ``splits``.
+
+        The further halvings are drawn from the seed, so two seeds have none in common.
+        """
+        yield from self.usable.values()
+        seeds = np.random.default_rng(self.settings.seed).integers(2**31, size=self.settings.splits)
+        for repeat, seed in enumerate(seeds.tolist()[1:], 1):
+            anew = replace(self, settings=replace(self.settings, seed=seed), patients=self.common)
+            for name, e in anew.experiments.items():
+                if name in self.usable and e.on_halves and e.has_enough_outcomes:
+                    yield replace(e, split=replace(e.split, repeat=repeat))
+
     @property
     def main(self) -> Experiment:
         """The experiment that the paper interprets, Inter1, or with one cohort Intra1."""
@@ -134,26 +155,48 @@ class Design:
         found = (e.compendia.get(kind) for kind in FEATURE_TYPES for e in self.experiments.values())
         return {compendium.name: compendium for compendium in found if compendium}
 
-    def elsewhere(self, role: str) -> dict[str, Experiment]:
-        """Train on all of V or W, and test on each other cohort of its disease.
+    @property
+    def of_disease(self) -> list[Cohort]:
+        """V, W and every other cohort of their disease."""
+        return [c for name, c in self.patients.cohorts.items() if name not in self.foreign]
 
-        A cohort never judges the modules of a compendium that holds it. Segal's held So, so the
-        extra cohorts do not judge S456 either.
+    def elsewhere(self, role: str) -> dict[str, Experiment]:
+        """Genes and BC, trained on all of V or W, and tested on each other cohort of its disease.
+
+        Both arms learn anew from the genes that the two cohorts share.
         """
         trained, found = self.cohorts[role], {}
-        for name, cohort in self.patients.cohorts.items():
-            if name in (trained.name, *self.foreign) or cohort.disease != trained.disease:
+        alike = [cohort for cohort in self.of_disease if cohort.disease == trained.disease]
+        for cohort in alike:
+            is_measured = cohort.expression.columns.isin(trained.expression.columns)
+            if cohort.name == trained.name or not is_measured.any():
                 continue
-            tested = self.patients.of(name)
-            across = self._across(self.patients.of(*dict.fromkeys([*self.pair.values(), name])))
-            if experiment := self._experiment(name, role, [role], {"": tested}, tested, across):
-                own = {"BC": experiment.compendia["BC"]}
-                unseen = replace(experiment, compendia=own, feature_types=("Genes", "BC"))
-                found[name] = unseen if name in self.so else experiment
+            names, tested = (trained.name, cohort.name), self.patients.of(cohort.name)
+            patients = self._on_common_genes(names, names)
+            if e := self._experiment(patients, cohort.name, role, [role], {"": tested}, tested, {}):
+                own = {"BC": e.compendia["BC"]}
+                found[cohort.name] = replace(e, compendia=own, feature_types=("Genes", "BC"))
         return found
+
+    def _on_common_genes(self, platforms: Iterable[str], wanted: Iterable[str]) -> Patients:
+        """Only the platforms' lists of genes are looked at, and no measurement."""
+        if not self.settings.common_genes:
+            return self.patients
+        cohorts, patients = self.patients.cohorts, copy(self.patients)
+        genes = reduce(np.intersect1d, (cohorts[name].expression.columns for name in platforms))
+        if not len(genes):
+            raise NotApplicable(f"{' and '.join(platforms)} share no gene. Name another pair.")
+        patients.cohorts = {}
+        for name in wanted:
+            table = cohorts[name].expression
+            if (shared := table.columns.isin(genes)).any():
+                cut = table if shared.all() else table.loc[:, shared]
+                patients.cohorts[name] = replace(cohorts[name], expression=cut)
+        return patients
 
     def _experiment(
         self,
+        patients: Patients,
         name: str,
         trains: str,
         pooled: list[str],
@@ -162,42 +205,40 @@ class Design:
         across: dict[str, Compendium],
     ) -> Experiment | None:
         """The role ``trains`` gives BC, and the roles ``pooled``, with So, give BCC."""
-        parts = {role: self.patients.split(self.samples[role], shunned).train for role in pooled}
+        parts = {role: patients.split(self.samples[role], shunned).train for role in pooled}
         if len(parts[trains]) < 2:
             return None
-        split = self.patients.split(
-            parts[trains], _joined(tested.values()), name, stands_alone=True
-        )
-        cohorts = {role: self._cohort(role, part) for role, part in parts.items() if len(part) > 1}
+        split = patients.split(parts[trains], _joined(tested.values()), name, stands_alone=True)
+        cohorts = {role: _cohort(patients, p, role) for role, p in parts.items() if len(p) > 1}
         tables = {cohort.name: cohort.expression for cohort in cohorts.values()}
-        training, extra = cohorts[trains], self._tables(self.so, shunned)
+        training, extra = cohorts[trains], _tables(patients, self.so, shunned)
         compendia = {"BC": Compendium(trains, {training.name: training.expression})}
         if len(tables | extra) > 1:
             compendia["BCC"] = Compendium(
                 "+".join([*cohorts, *["So"] * bool(extra)]), tables | extra
             )
         compendia |= across
-        validation = tuple(self._cohort(role, samples) for role, samples in tested.items())
-        # A gene signature must not lose for lack of probes. No measurement is looked at.
-        platforms = {*split.train.unique("cohort"), *shunned.unique("cohort")}
-        columns = (set(self.patients.cohorts[name].expression.columns) for name in platforms)
-        genes = pd.Index(sorted(set.intersection(*columns)), dtype=int)
-        kinds = ("Genes", *compendia, "S456")
-        return Experiment(name, split, training, validation, compendia, genes, kinds)
+        validation = tuple(_cohort(patients, samples, role) for role, samples in tested.items())
+        genes, kinds = training.expression.columns.sort_values(), ("Genes", *compendia, "S456")
+        return Experiment(name, patients, split, training, validation, compendia, genes, kinds)
 
     def _across(self, shunned: pd.MultiIndex) -> dict[str, Compendium]:
         """The HCC, if there is one: the other diseases and, as in Segal's compendium, So."""
-        if not (foreign := self._tables(self.foreign, shunned)):
+        if not (foreign := _tables(self.common, self.foreign, shunned)):
             return {}
-        return {"HCC": Compendium("cross-cancer", self._tables(self.so, shunned) | foreign)}
+        return {"HCC": Compendium("cross-cancer", _tables(self.common, self.so, shunned) | foreign)}
 
-    def _tables(self, names: Iterable[str], shunned: pd.MultiIndex) -> dict[str, pd.DataFrame]:
-        parts = {name: self.patients.unrelated(self.patients.of(name), shunned) for name in names}
-        return {n: self._cohort("", part).expression for n, part in parts.items() if len(part) > 1}
 
-    def _cohort(self, role: str, samples: pd.MultiIndex) -> Cohort:
-        (cohort,) = self.patients.select(samples)
-        return replace(cohort, name=f"{cohort.name}/{role[1:]}") if role[1:] else cohort
+def _tables(
+    patients: Patients, names: Iterable[str], shunned: pd.MultiIndex
+) -> dict[str, pd.DataFrame]:
+    parts = {n: patients.unrelated(patients.of(n), shunned) for n in names if n in patients.cohorts}
+    return {n: _cohort(patients, part).expression for n, part in parts.items() if len(part) > 1}
+
+
+def _cohort(patients: Patients, samples: pd.MultiIndex, role: str = "") -> Cohort:
+    (cohort,) = patients.select(samples)
+    return replace(cohort, name=f"{cohort.name}/{role[1:]}") if role[1:] else cohort
 
 
 def _joined(parts: Iterable[pd.MultiIndex]) -> pd.MultiIndex:

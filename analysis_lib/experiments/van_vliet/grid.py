@@ -40,7 +40,7 @@ def scored(design: Design, experiments: Iterable[Experiment]) -> Benchmark:
 def _benchmark(design: Design, alike: Sequence[Experiment]) -> Benchmark:
     kinds = alike[0].feature_types
     methods = dict(zip(kinds, map_tasks(partial(_method, design, alike[0]), kinds), strict=True))
-    return benchmark(methods, design.patients, [e.split for e in alike], progress=False)
+    return benchmark(methods, alike[0].patients, [e.split for e in alike], progress=False)
 
 
 def _method(design: Design, experiment: Experiment, feature_type: str) -> Any:

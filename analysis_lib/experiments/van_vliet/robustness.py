@@ -36,6 +36,7 @@ def under_other_choices(design: Design) -> pd.DataFrame:
     other_ways = {
         "discretization": next(rule for rule in RULES if rule != settings.discretization),
         "fdr_family": next(family for family in FAMILIES if family != settings.fdr_family),
+        "common_genes": not settings.common_genes,
         "single_sets": not settings.single_sets,
         "merge_duplicates": not settings.merge_duplicates,
     }
@@ -43,10 +44,6 @@ def under_other_choices(design: Design) -> pd.DataFrame:
     for name, value in other_ways.items():
         anew = _with(design, **{name: value})
         found[f"{name} = {value}"] = scored(anew, anew.usable.values())
-    usable = design.usable.values()
-    if any(len(e.training.expression.columns) > len(e.genes) for e in usable):
-        unshared = (replace(e, genes=e.training.expression.columns.sort_values()) for e in usable)
-        found["unshared genes too"] = scored(design, unshared)
     return pd.concat(map(conclusions, found.values()), keys=found, names=["choice"])
 
 

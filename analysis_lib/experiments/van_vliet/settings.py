@@ -24,6 +24,7 @@ class Settings(SharedSettings):
     fdr: float = FDR
     fdr_family: str = FAMILY
     single_sets: bool = True
+    common_genes: bool = True
     max_features: int = 200
     repeats: int = 100
     min_tpr: float = 0.5

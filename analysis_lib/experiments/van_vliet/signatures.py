@@ -37,7 +37,7 @@ def signature_of(design: Design, experiment: Experiment, feature_type: str) -> V
     ``features_`` is the signature, best first, ``modules_`` all modules on offer, and
     ``[-1].loop_`` the double loop.
     """
-    training = design.patients.select(experiment.split.train)
+    training = experiment.patients.select(experiment.split.train)
     return method_of(design, experiment, feature_type).fit_cohorts(training)
 
 

@@ -105,7 +105,9 @@ def test_every_feature_type_of_all_six_experiments_finds_the_planted_signal(stud
 
 def test_a_row_equals_the_pipeline_that_extracts_its_own_modules(study):
     model = al.VanVliet(SETS).set_params(bayes__max_features=30, bayes__repeats=3)
-    alone = model.fit_cohorts([study.cohorts["v"]]).decision_function(study.cohorts["w"].expression)
+    v = study.cohorts["v"]
+    v = replace(v, expression=v.expression[study.cohorts["w"].expression.columns])
+    alone = model.fit_cohorts([v]).decision_function(study.cohorts["w"].expression)
     row = van_vliet.run_experiments(quick(study)).where(design="Inter1", method="BC")
     assert row.predictions["score"].tolist() == alone.tolist()
 
@@ -244,9 +246,28 @@ def test_another_choice_equals_a_whole_run_with_it(study):
     assert estimates["as above"] != estimates["discretization = twofold"] == expected
 
 
-def test_other_cohorts_judge_only_what_they_did_not_help_to_make(study):
+def test_other_cohorts_judge_genes_and_the_modules_of_the_training_cohort(study):
     design = quick(study)
     found = aucs(van_vliet.on_other_cohorts(design, "V"))
-    assert found.count(axis=1).to_dict() == {"w": 5, "so": 2, "narrow": 5}
+    assert found.count(axis=1).to_dict() == {"w": 2, "so": 2, "narrow": 2}
     assert len(design.elsewhere("V")["narrow"].genes) == 200
-    assert found.loc["w"].equals(aucs(van_vliet.run_experiments(design)).loc["Inter1"])
+    assert found.loc["w"].equals(aucs(van_vliet.run_experiments(design)).loc["Inter1"][:2])
+
+
+def test_no_feature_type_sees_a_gene_that_the_other_platform_lacks(study):
+    v = study.cohorts["v"]
+    changed = v.expression.copy()
+    changed[[1, 3, 5]] *= -4  # w lacks them, and they are in the set that follows outcome
+    other = replace(study, cohorts={**study.cohorts, "v": replace(v, expression=changed)})
+
+    def scores(which, **settings):
+        grid = van_vliet.run_experiments(quick(which, **settings))
+        return grid.predictions["score"].tolist()
+
+    assert scores(study) == scores(other)
+    assert scores(study, common_genes=False) != scores(other, common_genes=False)
+    design = quick(study)
+    for e in [*design.halvings(), *design.elsewhere("V").values()]:
+        tables = [e.training.expression, *(cohort.expression for cohort in e.validation)]
+        tables += [part for c in e.compendia.values() for part in c.parts.values()]
+        assert all(set(table.columns) == set(e.genes) for table in tables)

@@ -112,7 +112,8 @@ def too_large(path: Path, kind: str, limit: float) -> InputError:
 
 def _decoded(content: bytes) -> str:
     found = from_bytes(content, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
-    return str(found.best() or "")
+    # Valid UTF-8 is no accident, though a table of true minus signs looks tidier as cp1252.
+    return str(max(found, key=lambda match: match.encoding == "utf_8", default=""))
 
 
 def _within_limits(path: Path, kind: str) -> bytes:

@@ -103,7 +103,8 @@ def _sharing_a_fit(splits: list[Split], is_fused: bool) -> Iterable[dict[int, Sp
     for number, split in enumerate(splits):
         at_once = is_fused and split.one_out
         key = (split.design, split.repeat, split.test[0][0]) if at_once else tuple(split.train)
-        shared.setdefault(key, {})[number] = split
+        # With nothing to fit, a cohort that is refused must not take the others with it.
+        shared.setdefault(key or number, {})[number] = split
     return shared.values()
 
 

@@ -18,8 +18,10 @@ from .notebook.results import Results as Results
 from .predict.double_loop import double_loop as double_loop
 from .predict.frozen_json import load_model as load_model
 from .predict.overlap import OverlapClassifier as OverlapClassifier
+from .predict.published import published_signatures as published_signatures
 from .predict.risk.model import RiskModel as RiskModel
 from .predict.signature import Signature as Signature
+from .predict.signature import read_signature as read_signature
 from .predict.simple_bayes import SimpleBayes as SimpleBayes
 from .predict.top_genes import TopGenesClassifier as TopGenesClassifier
 from .predict.van_vliet import VanVliet as VanVliet

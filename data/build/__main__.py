@@ -46,6 +46,7 @@ def build_knowledge(packages: Packages) -> None:
     msigdb = knowledge.msigdb(packages)
     for name, sets in knowledge.collections(msigdb).items():
         plain.write_gene_sets(sets.to_dict(), _target(f"knowledge/{name}.gmt.gz"))
+    plain.write_gene_sets(knowledge.signatures(msigdb), _target("knowledge/signatures.gmt.gz"))
     for name, genes in knowledge.gene_lists(packages, msigdb).items():
         plain.write_gene_list(genes, _target(f"knowledge/{name}.txt"))
     plain.write_network(knowledge.interactions(packages), _target("knowledge/interactions.csv.gz"))

@@ -23,6 +23,16 @@ SMALLEST_GO_SET = 10
 ONE_GO_SET_IN = 5
 TIMES_LISTED = 3
 COLORECTAL_CANCER_OMIM = "114500"
+# MSigDB's sets of van 't Veer and of Shipp are "up" in the patients who did well.
+POOR_AND_GOOD = {
+    "VANTVEER_BREAST_CANCER_METASTASIS": ("DN", "UP"),
+    "WANG_METASTASIS_OF_BREAST_CANCER_ESR1": ("UP", "DN"),
+    "SOTIRIOU_BREAST_CANCER_GRADE_1_VS_3": ("UP", "DN"),
+    "NADERI_BREAST_CANCER_PROGNOSIS": ("UP", "DN"),
+    "VERHAAK_GLIOBLASTOMA": ("MESENCHYMAL", "PRONEURAL"),
+    "SHIPP_DLBCL_CURED_VS_FATAL": ("DN", "UP"),
+    "BONOME_OVARIAN_CANCER_POOR_SURVIVAL": ("UP", "DN"),
+}
 
 
 def msigdb(packages: Packages) -> pd.DataFrame:
@@ -51,6 +61,20 @@ def collections(sets: pd.DataFrame) -> dict[str, pd.Series]:
     chosen = {name: part[part["size"].between(*SEED_SIZES)] for name, part in seeds.items()}
     chosen |= {"go_sets": go, "cancer_modules": sets[sets["database"] == "CM"]}
     return {name: part["genes"] for name, part in chosen.items()}
+
+
+def signatures(sets: pd.DataFrame) -> dict[str, frozenset[int]]:
+    """Of each published signature, the genes that are up and down with a poor outcome."""
+    genes = sets["genes"]
+    signed = {
+        f"{stem.partition('_')[0]}_{direction}": genes[f"{stem}_{ending}"]
+        for stem, endings in POOR_AND_GOOD.items()
+        for direction, ending in zip(("UP", "DN"), endings, strict=True)
+    }
+    for name in ("VANTVEER_UP", "VANTVEER_DN"):
+        signed[name] &= genes["VANTVEER_BREAST_CANCER_POOR_PROGNOSIS"]  # the 70 among 231
+    signed["WANG_DN"] |= genes["WANG_METASTASIS_OF_BREAST_CANCER"]  # those for ER-negative tumours
+    return signed
 
 
 def interactions(packages: Packages) -> pd.DataFrame:

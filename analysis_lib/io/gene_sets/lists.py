@@ -33,18 +33,27 @@ _WIDEST_TABLE = 2_000
 
 def read_gene_list(source: FilePath) -> frozenset[int]:
     """The genes of a file that lists them one a line, with commas between, or in a table."""
-    lines = open_lines(Path(source), "gene list")
-    return genes_of_groups(lines.name, [_listed_names(lines)])[0]
+    lines = without_comments(open_lines(Path(source), "gene list"))
+    return genes_of_groups(lines.name, [listed_names(lines.name, list_rows(lines))])[0]
 
 
-def _listed_names(lines: Delimited) -> list[str]:
-    """The cells that may name the list's genes."""
-    lines = lines._replace(data=_COMMENT.sub(b"", lines.data))
+def without_comments(lines: Delimited) -> Delimited:
+    """Without what follows a space and a hash."""
+    return lines._replace(data=_COMMENT.sub(b"", lines.data))
+
+
+def list_rows(lines: Delimited) -> list[list[str]]:
+    """The cells of each line."""
     rows = list(cell_rows(lines, "gene list").values())
     # The spaces may be those of a title, of "TP53 (7157)" or of "A /// B".
     if lines.separator == " " and known_share(map(" ".join, rows[:200])) >= 0.5:
         rows = [[" ".join(row)] for row in rows]
-    table = _table(lines.name, rows)
+    return rows
+
+
+def listed_names(name: str, rows: list[list[str]]) -> list[str]:
+    """The cells that may name the list's genes."""
+    table = as_table(name, rows)
     return _typed(rows) if table is None else _tabled(table)
 
 
@@ -61,7 +70,7 @@ def _typed(rows: list[list[str]]) -> list[str]:
     return [name for name in names if not identifies(name)]
 
 
-def _table(name: str, rows: list[list[str]]) -> pd.DataFrame | None:
+def as_table(name: str, rows: list[list[str]]) -> pd.DataFrame | None:
     """The rows as a table, unless they hold nothing but genes."""
     wide = [row for row in rows if len(row) > 1]
     if len(wide) < 2 or len(wide) * 2 < len(rows) or max(map(len, wide)) > _WIDEST_TABLE:

@@ -29,7 +29,7 @@ def read_gene_sets(source: FilePath) -> GeneSets:
     path = Path(source)
     members: dict[str, list[str]] = {}
     rows = cell_rows(open_lines(path, "gene-set file"), "gene-set file")
-    for name, *cells in _set_lines(path, list(rows.values())):
+    for name, *cells in set_lines(path, list(rows.values())):
         if name and cells:
             members.setdefault(name, []).extend(cells)
     if not members:
@@ -51,7 +51,7 @@ def format_gmt(sets: Mapping[str, Iterable[int]]) -> str:
     return "".join("\t".join(" ".join(cell.split()) for cell in row) + "\n" for row in rows)
 
 
-def _set_lines(path: Path, rows: list[list[str]]) -> list[list[str]]:
+def set_lines(path: Path, rows: list[list[str]]) -> list[list[str]]:
     """Lines of a set's name and its members, whatever the file's layout."""
     titles = next((i for i, row in enumerate(rows) if len(row) > 1), 0)
     rows = _without_numbering(rows[titles:])

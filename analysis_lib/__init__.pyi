@@ -17,8 +17,10 @@ from .notebook import teaching as teaching
 from .notebook.results import Results as Results
 from .predict.double_loop import double_loop as double_loop
 from .predict.frozen_json import load_model as load_model
+from .predict.module_scores import ModuleScores as ModuleScores
 from .predict.overlap import OverlapClassifier as OverlapClassifier
 from .predict.published import published_signatures as published_signatures
+from .predict.ridge_cox import RidgeCox as RidgeCox
 from .predict.risk.model import RiskModel as RiskModel
 from .predict.signature import Signature as Signature
 from .predict.signature import read_signature as read_signature

@@ -69,7 +69,8 @@ def as_outcome(outcome: Any) -> pd.DataFrame:
         event, time = sorted(outcome.dtype.names[:2], key=lambda n: outcome[n].dtype.kind != "b")
         unit = re.search("day|week|month", time.lower())
         years = outcome[time] / UNITS_A_YEAR[f"{unit[0]}s" if unit else "years"]
-        return pd.DataFrame({"years": years, "event": outcome[event].astype(float)})
+        batch = {"batch": outcome["batch"]} if "batch" in outcome.dtype.names else {}
+        return pd.DataFrame({"years": years, "event": outcome[event].astype(float)} | batch)
     if isinstance(outcome, Mapping):
         outcome = pd.DataFrame(outcome) if "event" in outcome else pd.Series(outcome)
     if not isinstance(outcome, pd.DataFrame):

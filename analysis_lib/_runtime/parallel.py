@@ -48,13 +48,16 @@ def _in_threads(task: Callable[[Item], T], items: list[Item]) -> Generator[T, No
     if threads <= 1:
         yield from (task(item) for item in items)
         return
-    # pandas builds an index's hash table on first use, without the GIL, and another thread would
-    # read it half built.
-    for held in _pandas_within((task, items)):
-        if isinstance(held, pd.Index):
-            held.get_indexer_for(held[:1])
+    ready_for_threads((task, items))
     with ThreadPoolExecutor(threads) as pool:
         yield from pool.map(task, items)
+
+
+def ready_for_threads(value: object) -> None:
+    """Build each index's hash table now, or another thread could read it half built."""
+    for held in _pandas_within(value):
+        if isinstance(held, pd.Index):
+            held.get_indexer_for(held[:1])
 
 
 def _pandas_within(value: object) -> Iterator[pd.Index | pd.DataFrame]:

@@ -11,6 +11,7 @@ from sklearn.base import clone
 from tqdm import tqdm  # tqdm.auto ignores TQDM_DISABLE in a notebook
 
 from .._runtime.parallel import map_tasks
+from .._runtime.shared import Shared
 from ..cohort import OUTCOME, Cohort
 from ..errors import InputError, NotApplicable
 from ..predict.standardised import Standardised, can_score
@@ -51,7 +52,7 @@ def benchmark(
     ]
     hidden: dict[str, Any] = {} if progress else {"disable": True}
     with tqdm(total=len(jobs), unit="fit", delay=1, leave=False, **hidden) as bar:
-        done = map_tasks(partial(_run, patients, keep_fits), jobs, on_done=bar.update)
+        done = map_tasks(partial(_run, patients, Shared(), keep_fits), jobs, on_done=bar.update)
     return _gathered(patients, jobs, done)
 
 
@@ -108,10 +109,12 @@ def _sharing_a_fit(splits: list[Split], is_fused: bool) -> Iterable[dict[int, Sp
     return shared.values()
 
 
-def _run(patients: Patients, keep_fit: bool, job: _Job) -> tuple[pd.DataFrame, Any] | str:
+def _run(
+    patients: Patients, shared: Shared, keep_fit: bool, job: _Job
+) -> tuple[pd.DataFrame, Any] | str:
     """The job's scores and its fitted estimator, or why it cannot be done."""
     estimator = clone(job.estimator, safe=False)  # one without get_params is copied
-    method = estimator if hasattr(estimator, "fit_cohorts") else Standardised(estimator)
+    method = estimator if hasattr(estimator, "fit_cohorts") else Standardised(estimator, shared)
     first = next(iter(job.splits.values()))
     try:
         if first.one_out and hasattr(method, "leave_patients_out"):

@@ -17,6 +17,7 @@ MAX_BYTES = 500 * 2**20
 # The public name of each method's estimator, which is imported only when a file asks for it.
 ESTIMATORS = {
     "risk": "RiskModel",
+    "ridge-cox": "RidgeCox",
     "signature": "Signature",
     "van-vliet": "VanVliet",
     "simple-bayes": "SimpleBayes",

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
+from ..modules.scores import ZScores
 
 MIN_REFERENCE = 20
 ENOUGH_GENES = 500
@@ -66,14 +67,7 @@ def own_z_scores(expression: pd.DataFrame) -> pd.DataFrame:
 
 def standardised(expression: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
     """Plain z-scores of the genes that vary in ``reference``, and 0 where unmeasured."""
-    values = reference.to_numpy(np.float32)
-    if np.isinf(values).any():
-        raise InputError("Expression holds an infinite value. Set it to NaN, or log(x+1).")
-    varies = np.fmax.reduce(values) > np.fmin.reduce(values)
-    values, genes = values[:, varies], reference.columns[varies]
-    z = expression.reindex(columns=genes).to_numpy(np.float32) - np.nanmean(values, axis=0)
-    z /= np.nanstd(values, axis=0, ddof=1)
-    return pd.DataFrame(np.nan_to_num(z, copy=False, posinf=0, neginf=0), expression.index, genes)
+    return ZScores.fit(reference).transform(expression).fillna(0)
 
 
 def _deviations(expression: pd.DataFrame, genes: pd.Index, mean: np.ndarray) -> np.ndarray:

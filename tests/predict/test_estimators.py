@@ -26,6 +26,7 @@ DRAWN = np.random.default_rng(0).choice(SYMBOLS.index, (300, 3))
 SETS = al.GeneSets({**SETS, **{f"drawn {n}": genes for n, genes in enumerate(DRAWN.tolist())}})
 MAKERS = {
     "risk": al.RiskModel,
+    "ridge-cox": lambda sets: al.RidgeCox(),
     "signature": lambda sets: al.Signature(sorted(sets[CAUSAL])),
     "van-vliet": lambda sets: al.VanVliet(sets).set_params(bayes__repeats=3),
     "simple-bayes": lambda sets: al.SimpleBayes(20),
@@ -157,7 +158,7 @@ def test_labels_in_any_form(fresh, tables):
 
 def test_arrays_are_right_or_refused(name, fresh, fitted, tables, scores):
     train, test = (table.to_numpy() for table in tables)
-    if name == "simple-bayes":
+    if name in ("simple-bayes", "ridge-cox"):
         assert np.array_equal(fresh.fit(train, Y).decision_function(test), scores)
         return
     for call in (lambda x: fresh.fit(x, Y), fitted.decision_function):

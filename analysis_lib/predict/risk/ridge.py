@@ -1,11 +1,14 @@
 """Many ridge regressions at once, on cohorts that measure different features."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..._runtime.parallel import map_threads
+from ...errors import InputError
 
+PENALTIES = (1.0, 8.0, 64.0)
 TOLERANCE = 1e-3
 MAX_STEPS = 300
 
@@ -65,6 +68,12 @@ def ridge_step(
         direction[:, open_] = left + new_size / size[open_] * along
         size[open_] = new_size
     return weights
+
+
+def check_penalties(penalties: Sequence[float]) -> None:
+    """Refuse anything but a list of numbers above 0."""
+    if np.ndim(penalties) != 1 or not len(penalties) or not all(0 < p < np.inf for p in penalties):
+        raise InputError(f"penalties are a list of one or more numbers above 0, not {penalties!r}.")
 
 
 def _dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:

@@ -24,8 +24,28 @@ def draw_halves(
     return np.stack([sides == 0, sides == 1], axis=1).reshape(2 * n_splits, -1)
 
 
+def good_per_half(poor: int, good: int) -> int:
+    """The largest n for which two halves can each hold n good and n - 1 poor outcomes."""
+    return max(2, min(good // 2, poor // 2 + 1))
+
+
+def thinned(
+    halves: np.ndarray, poor: np.ndarray, n: int, random: np.random.Generator
+) -> np.ndarray:
+    """Each half cut down at random to ``n`` good and ``n - 1`` poor outcomes."""
+    order = random.permuted(np.broadcast_to(np.arange(len(poor)), halves.shape), axis=1)
+    inside, is_poor = np.take_along_axis(halves, order, axis=1), poor[order]
+    seen = np.where(is_poor, (inside & is_poor).cumsum(axis=1), (inside & ~is_poor).cumsum(axis=1))
+    kept = np.empty_like(halves)
+    np.put_along_axis(kept, order, inside & (seen <= n - is_poor), axis=1)
+    return kept
+
+
 class Training:
-    """Tumours that any group of can be halved and summed up. One without a label never trains."""
+    """Tumours that any group of can be halved and summed up. One without a label never trains.
+
+    A half has at most ``most_good`` good outcomes and one poor fewer. With None, none sits out.
+    """
 
     def __init__(
         self,
@@ -35,38 +55,56 @@ class Training:
         top: Sequence[int],
         n_splits: int,
         seed: int,
+        most_good: int | None,
     ) -> None:
         self.ranker, self.top, self.n_splits, self.seed = ranker, top, n_splits, seed
         self.samples, self.tumours = values.index, Tumours(values.to_numpy())
         self.labels, self.patients = known["label"].to_numpy(), pd.factorize(known["patient"])[0]
-        self.poor, self.labelled = self.labels == 1, self.labels >= 0
+        self.poor, self.labelled, self.most_good = self.labels == 1, self.labels >= 0, most_good
         self._names = self.samples.to_numpy().astype(str)
         self.by_name = np.argsort(self._names, kind="stable")
 
-    def halves(self, among: np.ndarray) -> np.ndarray:
-        """Random halves of the tumours in a mask."""
-        rows = self.by_name[among[self.by_name]]
+    def size(self, among: np.ndarray, spare: int = 0) -> int | None:
+        """The good outcomes in a half of these tumours, less a ``spare`` number of each class."""
+        poor, good = (int((among & (self.labels == label)).sum()) - spare for label in (1, 0))
+        return self.most_good and min(self.most_good, good_per_half(poor, good))
+
+    def halves(self, among: np.ndarray, size: int | None) -> np.ndarray:
+        """Random halves of the labelled tumours in a mask."""
+        named = self.by_name[among[self.by_name]]
+        rows = named[self.labelled[named]]
         # With the seed alone, all folds that leave out a poor tumour would share their splits, and
         # the luck of those splits would pass for a difference between the classes.
-        names = zlib.crc32("\n".join(self._names[rows]).encode())
+        names = zlib.crc32("\n".join(self._names[named]).encode())
         random = np.random.default_rng([self.seed, names])
+        drawn = draw_halves(self.poor[rows], self.patients[rows], self.n_splits, random)
         halves = np.zeros((2 * self.n_splits, len(self.poor)), dtype=bool)
-        halves[:, rows] = draw_halves(self.poor[rows], self.patients[rows], self.n_splits, random)
+        halves[:, rows] = thinned(drawn, self.poor[rows], size, random) if size else drawn
         return halves
 
     def left_out(self, among: np.ndarray) -> pd.DataFrame:
         """The ratios of each tumour in a mask, from the other patients in it."""
-        parts = np.array_split(np.flatnonzero(among), min(cores(), among.sum()))
-        ratios = np.concatenate(map_tasks(partial(self._left_out, among & self.labelled), parts))
+        old, new = self.overlaps(among)
+        ratios = (new / old).mean(axis=1)
         return pd.DataFrame(ratios, self.samples[among], pd.Index(self.top, name="top"))
 
+    def overlaps(self, among: np.ndarray) -> np.ndarray:
+        """The old and new overlaps behind ``left_out``, each as tumours x splits x cuts."""
+        parts = np.array_split(np.flatnonzero(among), min(cores(), among.sum()))
+        return np.concatenate(map_tasks(partial(self._left_out, among), parts), axis=1)
+
     def _left_out(self, among: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        ratios = np.empty((len(rows), len(self.top)))
+        # A tumour sways smaller halves more, so their size must not depend on its label.
+        size = self.size(among, spare=1)
+        found = np.empty((2, len(rows), self.n_splits, len(self.top)))
         for place, row in enumerate(rows):
-            halves = self.halves(among & (self.patients != self.patients[row]))
-            moments, newcomer = self.tumours.moments(halves, self.poor), self.tumours.centred[[row]]
-            ratios[place] = overlap_ratios(self.ranker, self.top, moments, newcomer)
-        return ratios
+            others = among & self.labelled & (self.patients != self.patients[row])
+            others[row] = not self.labelled[row]  # its name gives it splits of its own
+            moments = self.tumours.moments(self.halves(others, size), self.poor)
+            newcomer = self.tumours.centred[[row]]
+            nobody_then_it = np.r_[newcomer * np.nan, newcomer]
+            found[:, place] = _overlaps(self.ranker, self.top, moments, nobody_then_it)
+        return found
 
 
 def overlap_ratios(

@@ -25,6 +25,7 @@ from .halves import Training, half_tiers, jaccard, overlap_ratios
 
 MIN_LEAVE_ONE_OUT = MIN_PER_CLASS + 3  # a fifth of two to set aside, and one to leave out
 EXPLAINING_MODULES = 100
+SITS_OUT = -1  # in ``halves_``, where the halves are 0 and 1
 UNCHANGED = 1.0  # the score of a tumour that leaves the overlap as it was
 
 
@@ -35,6 +36,10 @@ class OverlapClassifier(LabelledMethod):
     halves' top modules' genes over the old, averaged over ``n_splits`` random splits and the
     numbers of modules in ``top``. ``modules`` may be a function that finds them in the training
     expression.
+
+    As in the paper, each half has n good and n - 1 poor outcomes, and the rest sit that split out.
+    ``halves`` is "paper" for the largest such n, a number for at most that n, or "all" to deal out
+    every tumour.
 
     With ``standardise`` it learns from z-scores, and scores any platform against a reference.
     Without, test tumours must be on the training tumours' scale. If it is None, one table given to
@@ -53,6 +58,7 @@ class OverlapClassifier(LabelledMethod):
         n_splits: int = 10,
         seed: int = 0,
         *,
+        halves: str | int = "paper",
         standardise: bool | None = None,
         variants: Mapping[str, int] | None = None,
         thresholds: bool = False,
@@ -61,6 +67,7 @@ class OverlapClassifier(LabelledMethod):
         self.top = top
         self.n_splits = n_splits
         self.seed = seed
+        self.halves = halves
         self.standardise = standardise
         self.variants = variants
         self.thresholds = thresholds
@@ -74,14 +81,15 @@ class OverlapClassifier(LabelledMethod):
         need_outcomes(known["label"], MIN_PER_CLASS, MIN_PER_CLASS)
         self.modules_ = GeneSets(self.modules(arrays) if callable(self.modules) else self.modules)
         training = self._training = self._prepared(values[labelled], known[labelled], self.modules_)
-        halves = training.halves(training.labelled)
+        halves = training.halves(training.labelled, training.size(training.labelled))
         self.genes_, self.top_ = training.ranker.genes, training.top
         self.centre_ = training.tumours.centre
         self.moments_ = training.tumours.moments(halves, training.poor)
         if self.standardised_:  # four decimals of a z-score keep a model's file small
             self.centre_ = self.centre_.round(4)
             self.moments_ = Moments(*(part.round(4) for part in self.moments_))
-        self.halves_ = pd.DataFrame(halves[1::2].T.astype(int), training.samples)
+        sides = np.select([halves[0::2], halves[1::2]], [0, 1], SITS_OUT)
+        self.halves_ = pd.DataFrame(sides.T, training.samples)
         self.__dict__.pop("threshold_", None)
 
     @cached_property
@@ -140,6 +148,12 @@ class OverlapClassifier(LabelledMethod):
             others = training.labelled & (fifth != number)
             cuts.loc[fifth == number] = self._cuts(training, others).to_numpy()
         return self._long(scores, cuts)
+
+    @available_if(_fits_nothing_else)
+    def overlaps_left_out(self, cohort: Cohort) -> np.ndarray:
+        """The old and new overlaps behind ``leave_patients_out``, as samples x splits x ``top``."""
+        training = self._all_of(cohort, MIN_PER_CLASS + 1)
+        return training.overlaps(np.ones(len(training.samples), bool))
 
     def leave_one_out(self, X: Any, y: Any) -> pd.DataFrame:
         """Each labelled tumour's ``ratios`` from a fit on the other patients' values."""
@@ -217,9 +231,13 @@ class OverlapClassifier(LabelledMethod):
     def _prepared(self, values: pd.DataFrame, known: pd.DataFrame, modules: Any) -> Training:
         check_count("n_splits", self.n_splits)
         check_count("seed", self.seed, 0)
+        if self.halves not in ("paper", "all"):
+            check_count('halves, unless "paper" or "all",', self.halves, 2)
+        sizes: dict[Any, Any] = {"paper": len(values), "all": None}
         ranker = top_modules(GeneSets(modules), values.columns)
-        top = usable_top(self.top, len(ranker))
-        return Training(finite(values[ranker.genes]), known, ranker, top, self.n_splits, self.seed)
+        top, values = usable_top(self.top, len(ranker)), finite(values[ranker.genes])
+        most_good = sizes.get(self.halves, self.halves)
+        return Training(values, known, ranker, top, self.n_splits, self.seed, most_good)
 
     def _all_of(self, cohort: Cohort, at_least: int) -> Training:
         known = outcomes([cohort])

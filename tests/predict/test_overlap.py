@@ -15,6 +15,7 @@ from sklearn.preprocessing import FunctionTransformer
 from analysis_lib import Cohort, GeneSets, InputError, NotApplicable, OverlapClassifier, benchmark
 from analysis_lib.evaluate import Patients
 from analysis_lib.modules.psage import usable_top
+from analysis_lib.predict.halves import Training
 from analysis_lib.predict.overlap import corner_threshold
 from tests.predict.plain_overlap import plain_score
 from tests.simulated_tables import simulate
@@ -33,9 +34,9 @@ def fitted(planted):
     return OverlapClassifier(modules, TOP).fit(expression[:40], labels[:40])
 
 
-def assert_plain(expression, labels, modules, top, tested=3):
+def assert_plain(expression, labels, modules, top, tested=3, halves="paper"):
     training, known = expression[tested:], labels[tested:]
-    model = OverlapClassifier(modules, top, n_splits=2).fit(training, known)
+    model = OverlapClassifier(modules, top, n_splits=2, halves=halves).fit(training, known)
     plain = [
         plain_score(training, known, tumour, modules, model.halves_, top)
         for _, tumour in expression[:tested].iterrows()
@@ -44,8 +45,9 @@ def assert_plain(expression, labels, modules, top, tested=3):
 
 
 @pytest.mark.parametrize(("tumours", "shift"), [(13, 0.0), (24, 0.5), (41, 2.0)])
-def test_scores_equal_the_papers_words(tumours, shift):
-    assert_plain(*simulate(tumours, 300, 200, shift, seed=tumours), TOP)
+@pytest.mark.parametrize("halves", ["paper", "all"])
+def test_scores_equal_the_papers_words(tumours, shift, halves):
+    assert_plain(*simulate(tumours, 300, 200, shift, seed=tumours), TOP, halves=halves)
 
 
 def test_scores_equal_the_papers_words_at_the_papers_size():
@@ -111,11 +113,12 @@ def with_repeats(planted):
     return Cohort("c", expression, clinical)
 
 
-def test_leave_one_out_equals_refitting_without_the_patient(planted):
+@pytest.mark.parametrize("halves", [4, "all"])
+def test_leave_one_out_equals_refitting_without_the_patient(planted, halves):
     cohort = with_repeats(planted)
-    model = OverlapClassifier(planted[2], TOP, n_splits=3, standardise=False)
+    model = OverlapClassifier(planted[2], TOP, n_splits=3, halves=halves, standardise=False)
     quick = model.leave_patients_out(cohort)["score"]
-    for sample, patient in cohort.patients.items():
+    for sample, patient in cohort.patients[cohort.labels().index].items():
         others = cohort.subset(cohort.patients.index[cohort.patients != patient])
         refitted = clone(model).fit_cohorts([others])
         score = refitted.decision_function(cohort.expression.loc[[sample]]).item()
@@ -125,7 +128,19 @@ def test_leave_one_out_equals_refitting_without_the_patient(planted):
 def test_halves_keep_a_patient_whole(planted):
     cohort = with_repeats(planted)
     halves = OverlapClassifier(planted[2], TOP).fit_cohorts([cohort]).halves_
-    assert (halves.groupby(cohort.patients).nunique() == 1).all(axis=None)
+    assert (halves.where(halves >= 0).groupby(cohort.patients).nunique() <= 1).all(axis=None)
+
+
+def test_every_fold_has_halves_of_one_size_and_splits_of_its_own(planted, monkeypatch):
+    expression, labels, modules = planted
+    known = labels.groupby(labels).head(12).drop(labels.index[labels == 1][:2])  # 10 poor, 12 good
+    cohort, seen = Cohort("c", expression[:40], known.reindex(labels.index[:40])), []
+    plain = Training.halves
+    monkeypatch.setenv("COMPENDIUM_JOBS", "1")
+    monkeypatch.setattr(Training, "halves", lambda *a: seen.append(plain(*a)) or seen[-1])
+    OverlapClassifier(modules, TOP, 3, standardise=False).leave_patients_out(cohort)
+    assert np.unique(np.sum(seen, axis=2)).tolist() == [5 + 4]
+    assert len({masks.tobytes() for masks in seen}) == 40
 
 
 @pytest.mark.parametrize("one_out", [True, False])
@@ -182,7 +197,7 @@ def test_a_saved_model_gives_the_same_scores_and_calls(planted, standardise, tmp
 
 def test_a_left_out_tumours_label_does_not_reach_its_score(planted):
     expression, labels, modules = planted
-    model, flipped = OverlapClassifier(modules, TOP, n_splits=2), labels.copy()
+    model, flipped = OverlapClassifier(modules, TOP, n_splits=2, halves=10), labels.copy()
     flipped["s7"] = 1 - flipped["s7"]
     before, after = (model.leave_one_out(expression, y) for y in (labels, flipped))
     assert before.loc["s7"].equals(after.loc["s7"])
@@ -199,9 +214,24 @@ def test_scores_do_not_depend_on_order_or_cores_but_do_on_the_seed(planted, monk
     assert not first.equals(model.set_params(seed=1).leave_one_out(expression, labels))
 
 
-def test_halves_are_stratified(planted, fitted):
-    shares = fitted.halves_.groupby(planted[1][:40]).mean()
-    assert (shares == 0.5).all(axis=None)
+@pytest.mark.parametrize(
+    ("halves", "poor", "good", "in_a_half"),
+    [
+        ("paper", 4, 6, [3, 2]),
+        ("paper", 7, 30, [4, 3]),
+        ("paper", 20, 11, [5, 4]),
+        ("paper", 4, 4, [2, 1]),
+        (3, 20, 20, [3, 2]),
+        ("all", 8, 30, [15, 4]),
+    ],
+)
+def test_a_half_has_n_good_and_one_poor_fewer(planted, halves, poor, good, in_a_half):
+    expression, labels, modules = planted
+    known = pd.Series([1] * poor + [0] * good, labels.index[: poor + good])
+    sides = OverlapClassifier(modules, TOP, 40, halves=halves).fit(expression, known).halves_
+    for half in (0, 1):
+        assert ((sides == half).groupby(known).sum().T == in_a_half).all(axis=None)
+    assert (sides >= 0).any(axis=1).all()  # nobody always sits out
 
 
 def test_the_threshold_comes_from_the_training_tumours_and_is_renewed(planted):
@@ -259,7 +289,9 @@ def test_bad_training_data_is_refused(planted, change, error, message):
         OverlapClassifier(modules).fit(*change(expression, labels))
 
 
-@pytest.mark.parametrize("setting", [{"top": ()}, {"top": (0.5,)}, {"n_splits": 0}, {"seed": -1}])
+@pytest.mark.parametrize(
+    "setting", [{"top": ()}, {"top": (0.5,)}, {"n_splits": 0}, {"seed": -1}, {"halves": "even"}]
+)
 def test_bad_settings_are_refused(planted, setting):
     expression, labels, modules = planted
     with pytest.raises(InputError, match=next(iter(setting))):

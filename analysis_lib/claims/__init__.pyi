@@ -1,3 +1,4 @@
+from . import benchmark as benchmark
 from . import li_modules as li_modules
 from . import li_prediction as li_prediction
 from . import li_relevance as li_relevance

@@ -102,17 +102,21 @@ def edge_modules(
     """As ``network_modules``, from the result of ``weighted_edges``."""
     pairs, weights = edges[ENDS].to_numpy(), edges["weight"].to_numpy()
     found = split_networks(pairs, weights, set_networks(edges, go_sets), max_size, max_minutes)
-    modules: dict[str, frozenset[int]] = {}
-    origins: dict[str, list[str]] = {}
-    first_name: dict[frozenset[int], str] = {}
+    modules, origins = {}, {}
     for go_set, pieces in found.items():
         for number, genes in enumerate(pieces, start=1):
-            name = f"{go_set}.{number}"
-            if merge_duplicates:
-                name = first_name.setdefault(genes, name)
-            modules[name] = genes
-            origins.setdefault(name, []).append(go_set)
-    return GeneSets(modules, origins)
+            modules[f"{go_set}.{number}"], origins[f"{go_set}.{number}"] = genes, [go_set]
+    every = GeneSets(modules, origins)
+    return _merged(every) if merge_duplicates else every
+
+
+def _merged(modules: GeneSets) -> GeneSets:
+    """Each distinct module once, under its first name and with the origins of all its copies."""
+    first_name: dict[frozenset[int], str] = {}
+    origins: dict[str, list[str]] = {}
+    for name, genes in modules.items():
+        origins.setdefault(first_name.setdefault(genes, name), []).extend(modules.origins[name])
+    return GeneSets({name: modules[name] for name in origins}, origins)
 
 
 def network_modules(
@@ -162,12 +166,17 @@ def _imputed_edges(expression: pd.DataFrame, pairs: np.ndarray, neighbours: int)
     return weighted_edges(knn_impute(expression, neighbours, np.unique(pairs)), pairs)
 
 
-@cached
 def cut_edges(
     edges: pd.DataFrame, go_sets: GeneSets, max_size: int, merge_duplicates: bool
 ) -> GeneSets:
-    """``edge_modules``, cached. Finding none is NotApplicable."""
-    if not (modules := edge_modules(edges, go_sets, max_size, merge_duplicates, allowed_minutes())):
+    """``edge_modules``, cut once whether merged or not. Finding none is NotApplicable."""
+    every = _every_module(edges, go_sets, max_size)
+    return _merged(every) if merge_duplicates else every
+
+
+@cached
+def _every_module(edges: pd.DataFrame, go_sets: GeneSets, max_size: int) -> GeneSets:
+    if not (modules := edge_modules(edges, go_sets, max_size, False, allowed_minutes())):
         raise NotApplicable(
             "Network modules need interacting genes within a GO set, and no such pair is measured."
         )

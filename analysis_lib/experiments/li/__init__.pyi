@@ -20,6 +20,9 @@ from .keys import ON_TEST as ON_TEST
 from .keys import RATES as RATES
 from .keys import T_TEST as T_TEST
 from .keys import WHOLE_SETS as WHOLE_SETS
+from .patients import demonstration_cohorts as demonstration_cohorts
+from .patients import labelled_cohort as labelled_cohort
+from .patients import signal_in as signal_in
 from .performance import performance_table as performance_table
 from .performance import rates as rates
 from .prediction import across_cohorts as across_cohorts
@@ -33,4 +36,6 @@ from .prediction import within_cohorts as within_cohorts
 from .ranking import ranks_against_permutations as ranks_against_permutations
 from .relevance import Relevance as Relevance
 from .relevance import relevance_of_modules as relevance_of_modules
+from .settings import FAIR as FAIR
+from .settings import PAPER as PAPER
 from .settings import Settings as Settings

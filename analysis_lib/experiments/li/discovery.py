@@ -21,14 +21,22 @@ UNWEIGHTED = "the unweighted network"
 
 
 def chosen_cohorts(study: Study, settings: Settings) -> list[Cohort]:
-    """The named cohorts, or else the study's ``network`` role."""
+    """The named cohorts, or else the study's ``network`` role, with all their patients.
+
+    Modules are found in these, so that every design shares them. ``labelled_cohort`` comes next.
+    """
     names = as_list(settings.cohorts) or study.roles.network or [study.roles.training]
     return [study.cohort(name).at_horizon(settings.horizon) for name in dict.fromkeys(names)]
 
 
+def rarer_outcome(cohort: Cohort) -> int:
+    """How many patients have the rarer label."""
+    return int(np.bincount(cohort.labels(), minlength=2).min())
+
+
 def rankable(cohorts: Iterable[Cohort], at_least: int = MIN_PER_CLASS) -> list[Cohort]:
     """The cohorts with so many patients of each outcome: by default, enough to rank two halves."""
-    rarer = {cohort: np.bincount(cohort.labels(), minlength=2).min() for cohort in cohorts}
+    rarer = {cohort: rarer_outcome(cohort) for cohort in cohorts}
     if not (enough := [cohort for cohort in rarer if rarer[cohort] >= at_least]):
         counts = ", ".join(f"{cohort.name} has {count}" for cohort, count in rarer.items())
         raise NotApplicable(
@@ -46,7 +54,7 @@ def modules_of(study: Study, cohort: Cohort, settings: Settings, weighted: bool 
     """The cohort's network modules, found without outcome. Unweighted, no value is used either."""
     edges = edges_of(study, cohort, settings)
     edges = edges if weighted else edges.assign(weight=1.0)
-    return cut_edges(edges, study.go_sets, settings.max_size, settings.merge_duplicates)
+    return cut_edges(edges, study.go_sets, settings.max_size, settings.merges)
 
 
 def apart_from(patients: Patients, name: str, other: str) -> Cohort:

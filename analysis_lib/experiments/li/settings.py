@@ -1,11 +1,14 @@
 """Everything that a reader may choose in Li's analyses."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..._runtime.arguments import check_count
+from ...errors import InputError
 from ..settings import SharedSettings
 
+PAPER, FAIR = "paper", "fair"
 _AT_LEAST = {
+    "max_stage": 0,
     "max_size": 2,
     "neighbours": 1,
     "top": 10,
@@ -25,9 +28,16 @@ class Settings(SharedSettings):
 
     No ``cohorts`` takes the study's network cohorts, and a horizon of 0 each cohort's own. ``top``
     is the paper's 500: its other numbers of modules are in proportion to it.
+
+    The ``design`` "paper" takes the paper's patients, labels and halves; a ``horizon`` or a
+    ``max_stage`` replaces its five years or its stage II. "fair" takes every patient, labels them
+    at the horizon, halves them all, and always merges duplicate modules.
     """
 
     cohorts: str = ""
+    design: str = PAPER
+    max_stage: int = 0
+    merge_duplicates: bool = False
     max_size: int = 20
     neighbours: int = 10
     top: int = 500
@@ -43,6 +53,23 @@ class Settings(SharedSettings):
         super().__post_init__()
         for name, least in _AT_LEAST.items():
             check_count(name, getattr(self, name), least)
+        if self.design not in (PAPER, FAIR):
+            raise InputError(f"design is {PAPER!r} or {FAIR!r}, not {self.design!r}.")
+
+    @property
+    def fair(self) -> "Settings":
+        """The same choices under the fair design."""
+        return replace(self, design=FAIR)
+
+    @property
+    def halves(self) -> str:
+        """The design's ``halves`` for the overlap classifier."""
+        return "all" if self.design == FAIR else PAPER
+
+    @property
+    def merges(self) -> bool:
+        """Whether a module that several GO sets give counts once."""
+        return self.merge_duplicates or self.design == FAIR
 
     def steps(self, multiple: int = 1) -> list[int]:
         """Ten even numbers of modules, up to ``multiple`` times ``top``."""

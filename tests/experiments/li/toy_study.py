@@ -17,7 +17,7 @@ MODULES = simulate(1, 1_200, 600)[2]
 
 def cohort(name, tumours=40, shift=1.0, seed=0, disease="colorectal", **clinical):
     expression, labels, _ = simulate(tumours, 1_200, 1, shift, seed)
-    table = pd.DataFrame({"event": labels, **clinical})
+    table = pd.DataFrame({"event": labels, **clinical}, labels.index)
     return Cohort(name, expression.add_prefix(name, 0), table.add_prefix(name, 0), disease)
 
 

@@ -10,6 +10,7 @@ from .controls import PermutedLabels as PermutedLabels
 from .controls import outcome_z as outcome_z
 from .controls import random_modules as random_modules
 from .controls import shuffled_network as shuffled_network
+from .cox import cox_coefficients as cox_coefficients
 from .follow_up import FollowUp as FollowUp
 from .intervals import Estimate as Estimate
 from .intervals import Interval as Interval

@@ -1,6 +1,5 @@
 """The clinical variables: as a rival to any score, and as what a score must add to."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Self
 
@@ -10,6 +9,7 @@ from sklearn.base import BaseEstimator
 
 from ..cohort import OUTCOME, Cohort
 from ..errors import NotApplicable
+from .cox import cox_coefficients
 from .follow_up import FollowUp
 from .intervals import Estimate
 
@@ -99,21 +99,6 @@ def log_hazard_ratio(rows: pd.DataFrame, variables: pd.DataFrame | None = None) 
 
     ``rows`` are predictions, by sample. ``variables`` are held fixed.
     """
-    from lifelines import CoxPHFitter
-    from lifelines.exceptions import ConvergenceError
-
-    others = np.empty((len(rows), 0)) if variables is None else variables.loc[rows.index].to_numpy()
-    outcome, batch = FollowUp.of(rows), pd.factorize(rows["batch"])[0]
-    # Only the order of times matters, and ranks are finite for an outcome of yes or no too.
-    order = np.unique(outcome.years, return_inverse=True)[1] + 1
-    table = pd.DataFrame(others).rename(columns=str).assign(score=rows["score"].to_numpy())
-    # A slight penalty keeps a clinical variable that separates the outcomes from diverging.
-    cox = CoxPHFitter(penalizer=np.where(table.columns == "score", 0, 1e-4))
-    table = table.assign(order=order, event=outcome.event, batch=batch)
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            cox.fit(table, "order", "event", strata="batch")
-        except ConvergenceError:
-            return None
-    error = pd.Series(cox.standard_errors_["score"], rows["cohort"].iloc[:1])
-    return Estimate(cox.params_["score"], error) if error.item() < 5 else None
+    others = None if variables is None else variables.loc[rows.index]
+    (value,), error = cox_coefficients(rows["score"], rows, others)
+    return None if np.isnan(value) else Estimate(value, pd.Series(error, rows["cohort"].iloc[:1]))

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError
+from ...genes import known_share
 from ...genes.columns import are_numbers, best_names, gene_columns, spread, untitled_entrez
-from ..cells import some, word, words
+from ..cells import SUMMARIES, some, word, words
 from ..column_names import identifies, is_annotation, plain
 from ..delimited import Delimited
 from ..numbers import is_number
@@ -22,21 +23,26 @@ from .sets import set_lines
 Weights = list[tuple[str, float]]
 
 _SIGNS = {
-    **dict.fromkeys(["up", "upregulated", "poor", "risk", "increased"], 1),
-    **dict.fromkeys(["down", "dn", "downregulated", "good", "protective", "decreased"], -1),
+    **dict.fromkeys(["up", "upregulated", "overexpressed", "increased", "poor", "risk"], 1),
+    **dict.fromkeys(["down", "dn", "downregulated", "underexpressed", "decreased"], -1),
+    **dict.fromkeys(["good", "protective"], -1),
 }
 # Elsewhere than in a column of directions, these may be anything, such as a receptor's status.
 _MARKS = {
-    **dict.fromkeys(["+", "↑", "1", "+1", "pos", "positive"], 1),
-    **dict.fromkeys(["-", "−", "–", "↓", "-1", "neg", "negative"], -1),
+    **dict.fromkeys(["+", "↑", "1", "+1", "pos", "positive", "high"], 1),
+    **dict.fromkeys(["-", "−", "–", "↓", "-1", "neg", "negative", "low"], -1),
 }
+_MAY_BE_DIRECTION = re.compile(r"column\d+|.*(level|expression|change|effect|association|corr).*")
+_PROSE = re.compile("[a-z]{2} [a-z]{2}")
 _HASHED_HEADING = re.compile(rb"(?im)^#+ *(?=(up|down)\W?(regulated)?( genes)?\W*$)")
 _DIRECTION = re.compile("direction.*|sign|regulation|updown")
-_RATIO = re.compile(r"(hr|hazardratio|expcoef|expb(eta)?|or|oddsratio|fc|foldchange)s?(95ci)?")
+_TITLE = "(gene|cox|lasso|regression|risk|(uni|multi)varia(te|ble)|adjusted)*({})s?(95)?(ci)?"
+_RATIOS = "hr|hazardratio|expcoef|expb(eta)?|or|oddsratio|fc|foldchange"
+_RATIO = re.compile(_TITLE.format(_RATIOS))
 # Of several such columns, the first kind is used.
 _WEIGHTS = (
-    re.compile("(gene|cox|lasso|regression)?(weight|coef+(icient)?|beta|β|estimate|loading)s?"),
-    re.compile(f"(log|ln)(2|10)?({_RATIO.pattern})"),
+    re.compile(_TITLE.format("weight|coef+(icient)?|beta|β|estimate|loading")),
+    re.compile(_TITLE.format(f"(log|ln)(2|10)?({_RATIOS})")),
     _RATIO,
 )
 _NO_WEIGHT = re.compile(
@@ -50,7 +56,7 @@ def read_weights(source: FilePath) -> dict[str, float]:
     lines = open_lines(path, "gene list")
     lines = without_comments(lines._replace(data=_HASHED_HEADING.sub(b"", lines.data)))
     rows = list_rows(lines)
-    if ".gmt" in path.name.lower() or _are_signed_lines(rows):
+    if ".gmt" in path.name.lower() or _are_sets(rows):
         found = _sets(path, rows)
     else:
         found = _columns(lines, rows) or (_table(lines) if _is_table(rows) else _list(lines, rows))
@@ -66,9 +72,10 @@ def _sign(cell: str) -> int:
     return next((_SIGNS[part] for part in (*parts[-1:], *parts[:1]) if part in _SIGNS), 0)
 
 
-def _are_signed_lines(rows: list[list[str]]) -> bool:
-    wide = [row for row in rows if len(row) > 1]
-    return sorted(_sign(row[0]) for row in wide[:3]) == [-1, 1]
+def _are_sets(rows: list[list[str]]) -> bool:
+    names = [row[0] for row in rows if len(row) > 1][:3]
+    is_gmt = any(name.upper().endswith(("_UP", "_DN", "_DOWN")) for name in names)
+    return is_gmt and not any(_sign(cell) for cell in rows[0][1:2] if " " not in cell)
 
 
 def _sets(path: Path, rows: list[list[str]]) -> Weights:
@@ -79,11 +86,7 @@ def _sets(path: Path, rows: list[list[str]]) -> Weights:
             f"{path.name} has the sets {some(name for name, *_ in sets)}. A signature is one set, "
             "or two whose names end in _UP and _DN."
         )
-    return [
-        (re.sub(r"^(?i:up|down|dn): *", "", gene), sign or 1)
-        for sign, (name, *genes) in zip(signs, sets, strict=True)
-        for gene in [*genes, *name.split(":")[1:]]
-    ]
+    return [(gene, sign or 1) for sign, row in zip(signs, sets, strict=True) for gene in row[1:]]
 
 
 def _columns(lines: Delimited, rows: list[list[str]]) -> Weights:
@@ -103,8 +106,12 @@ def _columns(lines: Delimited, rows: list[list[str]]) -> Weights:
 
 def _is_table(rows: list[list[str]]) -> bool:
     """Whether the rows say more than names. "Up" is also an alias of a gene."""
-    has_directions = sum(len(row) > 1 and any(map(_sign, row)) for row in rows[:20]) > 1
-    return has_directions or as_table("", rows) is not None
+    wide = [row for row in rows[:20] if len(row) > 1]
+    if sorted(_sign(row[0].partition(":")[0]) for row in wide) in ([-1, 1], [-1]):
+        return False  # a line for each direction
+    has_directions = sum(any(map(_sign, row)) for row in wide) > 1
+    has_titles = any(sum(map(_is_familiar, row)) * 2 > len(row) > 1 for row in rows[:1])
+    return has_directions or has_titles or as_table("", rows) is not None
 
 
 def _list(lines: Delimited, rows: list[list[str]]) -> Weights:
@@ -125,23 +132,28 @@ def _list(lines: Delimited, rows: list[list[str]]) -> Weights:
             f"{lines.name}: whose weight is {numbers[0]!r}? Give each gene a line of its own, "
             "below the titles 'gene' and 'weight'."
         )
-    return list(found)
+    return [(name, sign) for name, sign in found if not _PROSE.search(name)]
 
 
 def _is_familiar(title: str) -> bool:
     patterns = (*_WEIGHTS, _DIRECTION)
-    return bool(identifies(title)) or any(kind.fullmatch(plain(title)) for kind in patterns)
+    return bool(plain(title) and identifies(title)) or any(
+        kind.fullmatch(plain(title)) for kind in patterns
+    )
 
 
 def _table(lines: Delimited) -> Weights:
     table = read_table(lines, "gene list", _is_familiar, header_optional=True)
+    last = table.iloc[:3, -1].tolist()
+    if list(map(is_number, last)) == [False, True] and known_share(last[:1]):
+        raise InputError(f"{lines.name} has its genes side by side. Give each a line of its own.")
     direction = next((title for title in table if _is_direction(table[title])), None)
     undirected = table[[title for title in table if title != direction]]
     genes = gene_columns(undirected) or untitled_entrez(undirected)[:1]
     if not genes:
         raise InputError(f"{lines.name}: no column is clearly one of human genes. Title it 'gene'.")
     names = best_names(table[genes])
-    is_gene = (names != "") & (names != "(Intercept)")
+    is_gene = ~pd.Index(names).str.lower().isin(["", "(intercept)", "intercept", *SUMMARIES])
     table = table[is_gene]
     signs = None if direction is None else _directions(table, direction)
     weights = _weights(undirected[is_gene].drop(columns=genes), is_signed=signs is not None)
@@ -157,7 +169,9 @@ def _table(lines: Delimited) -> Weights:
 
 def _is_direction(column: pd.Series) -> bool:
     title, cells = plain(str(column.name)), set(column) - {""}
-    are_marks = title != "strand" and cells in ({"+", "-"}, {"+", "−"}, {"↑", "↓"})
+    is_plain = title != "strand" and not cells.isdisjoint("+↑")
+    marks = {_MARKS.get(cell.lower()) for cell in cells if not is_number(cell)}
+    are_marks = marks == {1, -1} and bool(is_plain or _MAY_BE_DIRECTION.fullmatch(title))
     are_words = sum(abs(_sign(cell)) for cell in column[:200]) * 2 > len(column[:200])
     return bool(_DIRECTION.fullmatch(title)) or are_marks or are_words
 
@@ -182,7 +196,11 @@ def _weights(table: pd.DataFrame, is_signed: bool) -> np.ndarray:
             "'weight', and no other like it."
         )
     (title,) = titles
-    values, is_ratio = column_numbers(table, title, None), _RATIO.fullmatch(plain(title))
+    cells = table[title].str.replace(r"(?<=\d) *[(\[].*", "", regex=True)  # without an interval
+    values, is_ratio = (
+        column_numbers(table, title, None, cells.to_numpy()),
+        _RATIO.fullmatch(plain(title)),
+    )
     for row in np.flatnonzero(~np.isfinite(values) | (bool(is_ratio) & (values <= 0)))[:1]:
         needed = "a ratio above 0; title logarithms 'weight'" if is_ratio else "a weight"
         raise InputError(f"{place(table, row, title)}: each gene needs {needed}.")

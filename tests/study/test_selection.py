@@ -3,6 +3,7 @@ import pytest
 
 import analysis_lib as al
 from analysis_lib.check import check_study
+from analysis_lib.study.repeats import identities
 from analysis_lib.study.tissue import normal_samples
 from tests.simulated_cohorts import simulate
 
@@ -117,6 +118,21 @@ def test_a_gene_list_judges_only_its_disease(study_file, tmp_path, disease, appl
     assert study.gene_list("proliferation", disease)
     with pytest.raises(al.NotApplicable, match="colorectal"):
         study.gene_list("chemokine", "unspecified")
+
+
+def test_a_source_that_is_a_cohort_leaves_the_compendium():
+    full, atlas = al.load_study("full"), al.load_study("atlas")
+    moved = {name.partition("_")[2] for name in set(full.compendium) - set(atlas.compendium)}
+    assert moved == {"gse1827", "gse5287", "gse8842", "gse19829", "gse51088"} < set(atlas.cohorts)
+
+
+def test_a_split_group_is_kept_whole_and_on_one_side(study_file):
+    (cohort,) = al.load_study(study_file()).cohorts.values()
+    families = [f"family {row // 3}" for row in range(len(cohort.clinical))]
+    (related,) = al.load_study(study_file(split_group=families)).cohorts.values()
+    assert related.clinical.index.equals(cohort.clinical.index)
+    groups = identities([related])["group"]
+    assert groups.factorize()[0].tolist() == [row // 3 for row in range(len(families))]
 
 
 def test_a_study_extends_a_shipped_one(study_file, bundled):

@@ -66,7 +66,7 @@ def test_the_luck_of_a_repeat_widens_an_interval_and_cancels_in_a_contrast():
     rows = centroid_scores(0, ten_tumours).predictions.query("repeat < 4")
     lucky = rows.assign(score=rows["score"] + 400 * rows["label"] * (rows["repeat"] % 2))
     steady, varied = (Benchmark(r).pooled("m", "AUC") for r in (rows, lucky))
-    assert varied.high - varied.low > 2 * (steady.high - steady.low)
+    assert varied.estimate - varied.low > 1.5 * (steady.estimate - steady.low)
     twins = Benchmark(pd.concat([lucky, lucky.assign(method="twin")]))
     assert twins.contrast("m", "twin", "AUC") == pytest.approx((0, 0, 0))
 

@@ -11,6 +11,9 @@ from .controls import outcome_z as outcome_z
 from .controls import random_modules as random_modules
 from .controls import shuffled_network as shuffled_network
 from .cox import cox_coefficients as cox_coefficients
+from .decisions import brier as brier
+from .decisions import event_rate as event_rate
+from .decisions import net_benefit as net_benefit
 from .follow_up import FollowUp as FollowUp
 from .intervals import Estimate as Estimate
 from .intervals import Interval as Interval
@@ -28,6 +31,9 @@ from .pooling import POOLED as POOLED
 from .pooling import RandomEffects as RandomEffects
 from .pooling import between_cohorts as between_cohorts
 from .pooling import meta_table as meta_table
+from .random_signatures import random_c_indices as random_c_indices
+from .random_signatures import specificity as specificity
+from .random_signatures import with_pooled as with_pooled
 from .result import Benchmark as Benchmark
 from .signal import planted as planted
 from .signal import positive_control as positive_control

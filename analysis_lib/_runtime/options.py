@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
 
 
 def as_list(value: str | float | Iterable[object] | None) -> list[str]:
@@ -12,3 +14,11 @@ def as_list(value: str | float | Iterable[object] | None) -> list[str]:
         items = (item.strip(" '\"") for item in re.split("[,;]", str(value).strip(" []()")))
         return [item for item in items if item]
     return [str(item) for item in value]
+
+
+def as_file(value: object) -> Path | None:
+    """The file that a parameter names, if it names one."""
+    with suppress(OSError, RuntimeError):  # too long for a path, or nobody's home
+        if (path := Path(str(value)).expanduser()).is_file():
+            return path
+    return None

@@ -15,6 +15,15 @@ READING = {
     "sheet": "the workbook's sheet",
     "decimal": "the decimal mark",
 }
+# Parameters of notebook 12, which has their types and defaults.
+VALIDATING = {
+    "disease": ("NAME", "needed if the study has more than one, and the score names none"),
+    "cohorts": ("NAMES", "only these, with commas between"),
+    "horizon": ("YEARS", "default: the study's"),
+    "max_stage": ("N", "leave out patients at a later stage; default: each cohort's own limit"),
+    "base_rate": ("P", "for a model's probabilities: the expected share with an event"),
+    "seed": ("N", "draws the random signatures"),
+}
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -84,6 +93,21 @@ def build_parser() -> argparse.ArgumentParser:
         )
     predict.set_defaults(command=_predict)
 
+    validate = commands.add_parser("validate", help="test whether a score is prognostic")
+    validate.add_argument(
+        "score",
+        metavar="SCORE",
+        help="a file of genes, weights, or up and down sets; a saved model; a shipped model's "
+        "disease; a published signature's name; or genes with commas between",
+    )
+    validate.add_argument(
+        "study", nargs="?", metavar="STUDY", help=f"{STUDY_HELP}; default: by the disease"
+    )
+    validate.add_argument("--out", type=Path, required=True, metavar="DIR")
+    for name, (value, meaning) in VALIDATING.items():
+        validate.add_argument(f"--{name.replace('_', '-')}", metavar=value, help=meaning)
+    validate.set_defaults(command=_validate)
+
     cache = commands.add_parser("cache", help="list or clear the cache")
     cache.add_argument("action", nargs="?", choices=["list", "clear"], default="list")
     cache.add_argument("--downloads", action="store_true", help="clear the downloads too")
@@ -139,6 +163,13 @@ def _predict(options: argparse.Namespace) -> None:
 
     files = (options.model, options.expression, options.out, options.reference, options.probe_map)
     predict(*files, options.keep_normal, **{name: getattr(options, name) for name in READING})
+
+
+def _validate(options: argparse.Namespace) -> None:
+    from .validate import validate
+
+    given = {name: value for name in VALIDATING if (value := getattr(options, name)) is not None}
+    validate(options.score, options.study, options.out, given)
 
 
 def _cache(options: argparse.Namespace) -> None:

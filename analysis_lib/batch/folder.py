@@ -19,26 +19,30 @@ from ..errors import InputError
 from ..io.write import write_csv
 from ..study.study import Study
 from .job import FAILED, Job, discard, read_outcome
-from .report import render_report
+from .report import render_report, render_validation
 from .scorecard import scorecard, scorecard_page
 
 REPORT, RECORD, WORK = "report.html", "run.json", ".work"
-_OURS = (
-    REPORT, RECORD, "scorecard.md", "scorecard.csv", "notebooks", "figures", "tables", "patients",
-    "sweep.csv", "sweep.png", "sweep.pdf",
-)  # fmt: skip
+RUN, VALIDATE, SUMMARY = "run", "validate", "summary.csv"
+_SHARED = (REPORT, RECORD, "notebooks", "figures", "tables", "patients")
+_OURS = {
+    RUN: (*_SHARED, "scorecard.md", "scorecard.csv", "sweep.csv", "sweep.png", "sweep.pdf"),
+    VALIDATE: (*_SHARED, SUMMARY),
+}
 _CLAIM = f"{WORK}/README.txt"
 
 
 @contextmanager
-def claim(out: Path) -> Iterator[Path]:
+def claim(out: Path, command: str = RUN) -> Iterator[Path]:
     """Hold ``out`` for one run, and yield its hidden work folder."""
     ledger, work = Ledger(out), out / WORK
-    taken = [name for name in _OURS if os.path.lexists(out / name)]
+    taken = [name for name in _OURS[command] if os.path.lexists(out / name)]
     if taken and not (ledger.wrote(_CLAIM) or _record(out) or _holds_sweep(out, taken)):
         raise InputError(
             f"{out / taken[0]} exists and is not from a run. Choose another folder with --out."
         )
+    if (record := _record(out)) and (other := record.get("command", RUN)) != command:
+        raise InputError(f"{out} holds results of `compendium {other}`. Choose another --out.")
     busy = InputError(f"Another run is writing to {out}. Wait, or use another --out.")
     with locked(work / "compendium.lock", busy):
         ledger.write_text("compendium run resumes from the notebooks finished here.\n", _CLAIM)
@@ -50,9 +54,14 @@ def holds_complete_run(out: Path) -> bool:
     return bool(_record(out).get("succeeded"))
 
 
-def publish(out: Path, study: Study, jobs: Sequence[Job]) -> None:
-    """Copy the notebooks' files into ``out``, with the scorecard, the report and the record."""
+def publish(out: Path, study: Study, jobs: Sequence[Job], score: str = "") -> None:
+    """Copy the notebooks' files into ``out``, with the scorecard, the report and the record.
+
+    The validation of a ``score``, which is its name, has a summary in place of the scorecard.
+    """
     sources = {name: job.folder / name for job in jobs for name in _products(job)}
+    if score:
+        sources[SUMMARY] = sources[f"tables/{jobs[0].notebook.number}_{SUMMARY}"]
     ledger = Ledger(out)
     # A folder of version 0.1 has no ledger, but its work has checksums. A sweep's lies above it.
     for folder in _job_folders(out / WORK, *{job.folder.parent for job in jobs}):
@@ -62,12 +71,19 @@ def publish(out: Path, study: Study, jobs: Sequence[Job]) -> None:
     for name, source in sources.items():
         with ledger.writing(name) as scratch:
             shutil.copyfile(source, scratch)
-    card = scorecard(jobs)
-    record = _describe(study, jobs) | {"files": sorted(sources)}
-    with ledger.writing("scorecard.csv") as scratch:
-        write_csv(card, scratch)
-    ledger.write_text(scorecard_page(card, study), "scorecard.md")
-    ledger.write_text(render_report(study, jobs, card, record), REPORT)
+    record = {
+        "command": VALIDATE if score else RUN,
+        **_describe(study, jobs),
+        "files": sorted(sources),
+    }
+    if score:
+        ledger.write_text(render_validation(score, jobs[0], record), REPORT)
+    else:
+        card = scorecard(jobs)
+        with ledger.writing("scorecard.csv") as scratch:
+            write_csv(card, scratch)
+        ledger.write_text(scorecard_page(card, study), "scorecard.md")
+        ledger.write_text(render_report(study, jobs, card, record), REPORT)
     ledger.write_text(json.dumps(record, indent=1), RECORD)
 
 
@@ -136,6 +152,6 @@ def _describe(study: Study, jobs: Sequence[Job]) -> dict[str, Any]:
         "notebooks": notebooks,
         "library_sha256": library_digest(),
         "versions": {"python": platform.python_version()} | {p: version(p) for p in packages},
-        "input_sha256": dict(study.inputs),
+        "input_sha256": {name: sha for job in jobs for name, sha in job.inputs.items()},
         "quotes": {item["name"]: item["markdown"] for job in jobs for item in job.items("quote")},
     }

@@ -12,6 +12,7 @@ from typing import Any
 from .._runtime.cache import PRESENTATION, library_digest
 from .._runtime.fingerprint import file_sha256, fingerprint
 from .._runtime.ledger import SUPERSEDED, Ledger
+from .._runtime.options import as_file
 from .._runtime.paths import PACKAGE
 from ..errors import InputError, NotApplicable
 from .catalogue import Notebook, Value
@@ -45,7 +46,8 @@ class Job:
         self.notebook = notebook
         self.study = study
         self.parameters = notebook.values(given)
-        key = fingerprint((_code_digest(), notebook.path, study, inputs, self.parameters))
+        self.inputs = {**inputs, **self._named_files()}
+        key = fingerprint((_code_digest(), notebook.path, study, self.inputs, self.parameters))
         self.folder = work / f"{notebook.number}-{key[:16]}"
         self.executed = self.folder / "notebooks" / notebook.path.name
         self.outcome = self._earlier_outcome()
@@ -74,6 +76,14 @@ class Job:
         if not self.outcome or self.outcome.status == FAILED or not manifest.exists():
             return []
         return [item for item in json.loads(manifest.read_bytes()) if kind in (None, item["kind"])]
+
+    def has_read(self, inputs: Mapping[str, str]) -> bool:
+        """Whether the study's ``inputs``, and the files that parameters name, are as they were."""
+        return self.inputs == {**inputs, **self._named_files()}
+
+    def _named_files(self) -> dict[str, str]:
+        paths = {name: as_file(value) for name, value in self.parameters.items()}
+        return {name: file_sha256(path) for name, path in paths.items() if path}
 
     def _earlier_outcome(self) -> Outcome | None:
         outcome = read_outcome(self.folder)

@@ -17,10 +17,6 @@ def render_report(
     study: Study, jobs: Sequence[Job], card: pd.DataFrame, record: Mapping[str, Any]
 ) -> str:
     """The scorecard, then what each notebook showed, then the record of the run."""
-
-    def png(job: Job, name: str) -> str:
-        return base64.b64encode((job.folder / "figures" / f"{name}.png").read_bytes()).decode()
-
     return render(
         "report.html",
         study=study,
@@ -29,6 +25,29 @@ def render_report(
         meanings=MEANINGS,
         tally=tally(card),
         record=record,
-        png=png,
-        markdown=MarkdownIt("commonmark").enable("table").render,
+        **_SHOWING,
     )
+
+
+def render_validation(title: str, job: Job, record: Mapping[str, Any]) -> str:
+    """What notebook 12 showed, by section, with the answer first."""
+    parts: dict[str, list[dict[str, Any]]] = {}
+    for item in job.items():
+        parts.setdefault(item["section"], []).append(item)
+    opening = sorted(parts.pop(""), key=lambda item: item["kind"] != "text")
+    return render(
+        "validation.html",
+        title=title,
+        job=job,
+        opening=opening,
+        parts=parts,
+        record=record,
+        **_SHOWING,
+    )
+
+
+def _png(job: Job, name: str) -> str:
+    return base64.b64encode((job.folder / "figures" / f"{name}.png").read_bytes()).decode()
+
+
+_SHOWING = {"png": _png, "markdown": MarkdownIt("commonmark").enable("table").render}

@@ -63,11 +63,7 @@ def run(
             print(f"Finished earlier with the same inputs: {finished} of {len(chosen)} notebooks.")
         if pending:
             _read_every_file(load_study(study))
-            _execute(pending)
-            if dict(load_study(study).inputs) != dict(data.inputs):
-                for job in pending:
-                    discard(job.folder)
-                raise InputError("A file of the study changed during the run. Run it again.")
+            execute(pending, study)
         result = Run([job for job in jobs if job.outcome])
         if result.succeeded or not folder.holds_complete_run(out):
             folder.publish(out, data, result.jobs)
@@ -89,25 +85,37 @@ def folder_name(stem: str, parameters: Mapping[str, object]) -> str:
 
 
 def _read_every_file(study: Study) -> None:
-    """Download and read here, where progress shows and a bad file is one error and not twelve."""
+    """Download and read here, where progress shows and a bad file is one error and not many."""
     for tables in (study.cohorts, study.collections, study.compendium, study.gene_lists):
         for name in tables:
             tables[name]
     study.load_network()
 
 
-def _execute(jobs: Sequence[Job]) -> None:
+def execute(jobs: Sequence[Job], study: str, quiet: bool = False) -> None:
+    """Run the jobs side by side. Their work is kept only if their files stayed the same."""
+    _side_by_side(jobs, quiet)
+    inputs = load_study(study).inputs
+    if not all(job.has_read(inputs) for job in jobs):
+        for job in jobs:
+            discard(job.folder)
+        raise InputError("A file of the study changed during the run. Run it again.")
+
+
+def _side_by_side(jobs: Sequence[Job], quiet: bool) -> None:
     cells = sum(job.notebook.code_cells + 1 for job in jobs)  # papermill adds one
     layout = "{percentage:3.0f}% |{bar}| {n}/{total} cells, {elapsed}"
     interrupted = Event()
 
-    def execute(job: Job) -> None:
+    def work(job: Job) -> None:
         def on_cell() -> None:
             if interrupted.is_set():
                 raise InterruptedError
             bar.update()
 
         outcome = job.run(on_cell)
+        if quiet:
+            return
         why = f": {outcome.reason}" if outcome.reason and outcome.status != FAILED else ""
         bar.write(f"{job.notebook.path.stem:<26}{outcome.seconds:6.1f} s  {outcome.status}{why}")
         sys.stdout.flush()
@@ -117,6 +125,6 @@ def _execute(jobs: Sequence[Job]) -> None:
         ThreadPoolExecutor(min(cores(), MOST_KERNELS)) as pool,
     ):
         try:
-            list(pool.map(execute, jobs))
+            list(pool.map(work, jobs))
         finally:
             interrupted.set()

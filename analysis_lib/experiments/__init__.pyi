@@ -1,7 +1,9 @@
 from . import added_value as added_value
+from . import candidates as candidates
 from . import comparison as comparison
 from . import li as li
 from . import specificity as specificity
 from . import stability as stability
 from . import training as training
+from . import validation as validation
 from . import van_vliet as van_vliet

@@ -36,7 +36,7 @@ def pooled_ratios(
     for name, scored in rows.set_index("sample").groupby("cohort", sort=False):
         variables = clinical_variables(patients.cohorts[name].with_outcome())
         held = {ALONE: None} | ({} if variables.columns.empty else {ADJUSTED: variables})
-        if proliferation is not None and name in proliferation:
+        if proliferation is not None and name in proliferation.index.unique("cohort"):
             growth = proliferation[name][scored.index].to_frame()
             if abs(growth.corrwith(scored["score"]).item()) < SAME_SCORE:
                 held |= {PROLIFERATION: growth, BOTH: pd.concat([growth, variables], axis=1)}

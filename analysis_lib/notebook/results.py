@@ -30,6 +30,7 @@ class Results:
         self.notebook = notebook
         self._ledger = Ledger(Path(output_dir)) if output_dir else None
         self._items: dict[str, dict[str, Any]] = {}
+        self.section = ""  # the heading over what is shown next, in a validation's report
         use_style()
 
     def say(self, template: str, /, **values: object) -> None:
@@ -125,7 +126,7 @@ class Results:
             self.say("**Not possible on this study.** {need}", need=str(need))
 
     def _keep(self, key: str, /, **item: Any) -> None:
-        self._items[key] = item
+        self._items[key] = item | {"section": self.section}
         if self._ledger:
             manifest = json.dumps(list(self._items.values()), indent=1)
             self._ledger.write_text(manifest, f"notebooks/{self.notebook}.json")

@@ -68,12 +68,13 @@ def groups_and_calibration(
             kaplan_meier(curves, survival[disease], style.RISK_GROUPS, names, title)
         else:
             style.explain_empty(curves, "Survival curves need follow-up times.")
-        _over_time(time, over_time[over_time["disease"] == disease])
+        auc_by_year(time, over_time[over_time["disease"] == disease])
         _calibration(agreement, own[own["by"] == "fifth"], own[own["by"] == "cohort"])
     return figure
 
 
-def _over_time(axes: Axes, table: pd.DataFrame) -> None:
+def auc_by_year(axes: Axes, table: pd.DataFrame) -> None:
+    """Draw ``evaluate.auc_over_time``."""
     if table.empty:
         style.explain_empty(axes, "The AUC over time needs follow-up times.")
         return

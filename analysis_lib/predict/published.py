@@ -40,12 +40,22 @@ _PUBLISHED: dict[str, dict[str, tuple[str | dict[str, float], tuple[str, ...]]]]
     "glioma|glioblastoma|GBM": {"mesenchymal-proneural": ("VERHAAK", ("phillips", "freije"))},
     "lymphoma|DLBCL": {"Shipp": ("SHIPP", ())},
     "ovarian|ovary": {"Bonome": ("BONOME", ())},
+    "bladder|BLCA": {},
 }
+DISEASES = {words.partition("|")[0]: words for words in _PUBLISHED}
+
+
+def usual_name(disease: str) -> str:
+    """What the atlas calls a disease: "colorectal" for "Colon cancer". Any other, in lower case."""
+    text = disease.replace("_", " ")
+    known = (name for name, words in DISEASES.items() if re.search(rf"(?i)\b({words})\b", text))
+    return next(known, disease.casefold())
 
 
 def published_signatures(disease: str) -> dict[str, Signature]:
     """The disease's published signatures by name, if it has any. Each approximates its assay."""
     sets = read_gene_sets(DATA / "knowledge" / "signatures.gmt.gz")
+    signatures = _PUBLISHED.get(DISEASES.get(usual_name(disease), ""), {})
 
     def signed(name: str) -> dict[int, float]:
         return dict.fromkeys(sets[f"{name}_UP"], 1.0) | dict.fromkeys(sets[f"{name}_DN"], -1.0)
@@ -54,7 +64,5 @@ def published_signatures(disease: str) -> dict[str, Signature]:
         f"{name} (approximated)": Signature(
             signed(genes) if isinstance(genes, str) else dict(genes), learnt_from
         )
-        for words, signatures in _PUBLISHED.items()
-        if re.search(rf"\b({words})\b", disease.replace("_", " "), re.IGNORECASE)
         for name, (genes, learnt_from) in signatures.items()
     }

@@ -37,6 +37,10 @@ OTHER = {
     "cohorts": "nki,sorlie",
     "horizon": 4,
     "seed": 1,
+    "score": "21-gene",
+    "disease": "breast",
+    "base_rate": 0.4,
+    "random_signatures": 99,
     "gene_sets": "go_sets",
     "discretization": "twofold",
     "fdr": 0.2,
@@ -146,7 +150,8 @@ def test_each_parameter_takes_effect(notebook, quick, baseline, tmp_path):
                 for file in tables.keys() & baseline.keys()
             )
 
-    assert [name for name in declared(notebook, OTHER) if not changes_a_table(name)] == []
+    names = declared(notebook, OTHER).keys() - {"disease"}  # the small study has only one
+    assert [name for name in names if not changes_a_table(name)] == []
 
 
 @pytest.mark.slow

@@ -230,7 +230,7 @@ def test_a_half_has_n_good_and_one_poor_fewer(planted, halves, poor, good, in_a_
     known = pd.Series([1] * poor + [0] * good, labels.index[: poor + good])
     sides = OverlapClassifier(modules, TOP, 40, halves=halves).fit(expression, known).halves_
     for half in (0, 1):
-        assert ((sides == half).groupby(known).sum().T == in_a_half).all(axis=None)
+        assert (in_a_half == (sides == half).groupby(known).sum().T).all(axis=None)
     assert (sides >= 0).any(axis=1).all()  # nobody always sits out
 
 

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import analysis_lib as al
+from analysis_lib.genes import gene_table, symbols
 from analysis_lib.modules.segal.conditions import conditions_of, relate_conditions
 from analysis_lib.modules.segal.extraction import trace_extraction
 from analysis_lib.modules.segal.members import bernoulli_sum_tail
@@ -63,6 +64,19 @@ def test_planted_modules_are_recovered_and_remember_their_sets(example):
         assert genes <= modules[best] and len(modules[best]) <= 26
         assert {f"a{i}", f"b{i}"} <= set(modules.origins[best])
     assert all(any(len(module & genes) >= 18 for genes in truth) for module in modules.values())
+
+
+def test_a_module_is_named_after_a_set_only_if_it_resembles_it():
+    expression, _, (genes,) = plain.planted(0, genes=3000, programmes=1, decoys=0)
+    ids = gene_table().index[:3000]
+    levels, genes = al.discretize(expression.set_axis(ids, axis=1)), set(ids[list(genes)])
+    unmeasured = set(gene_table().index[3000:3500])
+    (name,) = al.extract_modules(levels, {"close": genes | unmeasured})
+    assert name == "M001_close"
+    ((name, module),) = al.extract_modules(levels, {"broad": genes | set(ids[100:250])}).items()
+    assert len(module) < 35
+    leading = name.removeprefix("M001_").split("+")
+    assert len(leading) == 3 and set(leading) <= set(symbols(genes))
 
 
 @pytest.mark.parametrize("seed", range(3))

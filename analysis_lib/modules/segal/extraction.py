@@ -13,12 +13,14 @@ from scipy import sparse
 from ..._runtime.parallel import map_threads
 from ...errors import InputError
 from ...gene_sets import GeneSets
+from ...genes import symbols
 from .._kernels.counting import count_flags
 from ..activity import FAMILY, FDR, Sets, call_sets, matched
 from ..discretize import numeric_values
 from .members import GeneScorer, Verdict
 from .tree import Tree, correlation_tree
 
+RESEMBLES = 0.2  # the Jaccard index, on measured genes, at which a set lends a module its name
 _CHUNK = 128  # clusters in a task
 
 
@@ -127,10 +129,11 @@ def _extract(
         for node, verdict, origins in zip(clusters, verdicts, table["sets"], strict=True)
         if len(verdict.genes) and (verdict.p_value < consistency or consistency == 1)
     }
-    modules, name_of = _name_modules(kept, sets, merge_duplicates)
-    table["module"] = [name_of.get(node) for node in clusters]
     genes = np.split(ids[candidates.indices], candidates.indptr[1:-1])
     scores = {node: (genes[i], verdicts[i].z) for i, node in enumerate(clusters)}
+    measured = sets.restrict(levels.columns[levels.notna().any()])
+    modules, name_of = _name_modules(kept, measured, scores, merge_duplicates)
+    table["module"] = [name_of.get(node) for node in clusters]
     return Extraction(pd.DataFrame(entries, names, levels.index), tree, table, scores, modules)
 
 
@@ -154,9 +157,12 @@ def _judge(
 
 
 def _name_modules(
-    kept: dict[int, tuple[frozenset[int], tuple[str, ...]]], sets: GeneSets, merge: bool
+    kept: dict[int, tuple[frozenset[int], tuple[str, ...]]],
+    sets: GeneSets,
+    scores: dict[int, tuple[np.ndarray, np.ndarray]],
+    merge: bool,
 ) -> tuple[GeneSets, dict[int, str]]:
-    """Number the modules from the largest down, and name each after its most alike gene set."""
+    """Number the modules from the largest down, and name each after a set or its leading genes."""
     groups: dict[object, list[int]] = {}
     for node in sorted(kept, key=lambda node: -len(kept[node][0])):
         groups.setdefault(kept[node][0] if merge else node, []).append(node)
@@ -166,7 +172,12 @@ def _name_modules(
         genes = kept[nodes[0]][0]
         shared = {s: len(genes & sets[s]) for node in nodes for s in kept[node][1]}
         ranked = sorted((-n / (len(genes) + len(sets[s]) - n), s) for s, n in shared.items())
-        name = f"M{number:03d}_{ranked[0][1]}"
+        unlikeness, label = ranked[0]
+        if -unlikeness < RESEMBLES:
+            candidates, z = scores[nodes[0]]
+            best_first = candidates[np.lexsort([candidates, -z.round(6)])].tolist()
+            label = "+".join(symbols([gene for gene in best_first if gene in genes][:3]))
+        name = f"M{number:03d}_{label}"
         modules[name], origins[name] = genes, [s for _, s in ranked]
         name_of |= dict.fromkeys(nodes, name)
     return GeneSets(modules, origins), name_of

@@ -2,6 +2,7 @@ from . import added_value as added_value
 from . import candidates as candidates
 from . import comparison as comparison
 from . import li as li
+from . import processes as processes
 from . import specificity as specificity
 from . import stability as stability
 from . import training as training

@@ -8,6 +8,7 @@ from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, ListedColormap
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 # Colour-blind-safe hues, from Okabe and Ito and from Tol.
 GOOD, POOR = "#0072B2", "#D55E00"  # outcome, and low or high risk
@@ -78,6 +79,13 @@ def legend_below(figure: Figure, columns: int = 4) -> None:
         if legend := axes.get_legend():
             legend.remove()
     figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
+
+
+def ratio_ticks(axes: Axes) -> None:
+    """Plain numbers on a logarithmic x axis, however narrow its range."""
+    low, high = axes.get_xlim()
+    ticks = LogLocator(2) if high > 6 * low else MaxNLocator(6, steps=[1, 2, 2.5, 5, 10])
+    axes.xaxis.set(major_locator=ticks, minor_locator=NullLocator(), major_formatter="{x:g}")
 
 
 def explain_empty(axes: Axes, why: str) -> None:

@@ -30,6 +30,7 @@ QUICK = {
     "null_runs": 3,
     "draws": 1,
     "top": 40,
+    "random_sets": 19,
 }
 OTHER = {
     "training": "sorlie",
@@ -67,6 +68,7 @@ OTHER = {
     "stability_genes": 60,
     "null_runs": 4,
     "max_patients": 60,
+    "random_sets": 39,
     "draws": 2,
 }
 

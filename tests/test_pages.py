@@ -105,3 +105,12 @@ def test_a_report_is_whole_and_opens_with_the_scorecard(browser, small_study, tm
     page.goto((tmp_path / "report.html").as_uri())
     assert page.locator("h2").first.inner_text() == "Scorecard"
     assert page.locator("img").count() > 5
+
+
+def test_a_validation_is_whole_and_shows_its_answer_on_the_first_screen(browser, tmp_path):
+    assert main(["validate", "21-gene", "--cohorts", "duke", "--out", str(tmp_path)]) == 0
+    assert inspect(browser, [tmp_path / "report.html"])[0] == []
+    page = browser.new_page()
+    page.goto((tmp_path / "report.html").as_uri())
+    assert "hazard ratio" in page.locator("p").first.inner_text()
+    assert page.locator("img").first.bounding_box()["y"] < 500

@@ -1,7 +1,7 @@
 """A fixed score on cohorts that it never saw: who is scored, and how it fares beside others."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -59,6 +59,13 @@ class Scored:
             f"No cohort is left that can judge the score. {' '.join(self.reasons())}"
             + advice * (LEARNT in self.left_out.values())
         )
+
+
+def offered(cohorts: Sequence[Cohort], horizon: float = 0) -> list[Cohort]:
+    """The cohorts at one horizon, by default the first one's, and none with the pool's name."""
+    years = float(cohorts[0].at_horizon(horizon).horizon)
+    names = {POOLED: f"{POOLED} (cohort)"}
+    return [replace(c, name=names.get(c.name, c.name), horizon=years) for c in cohorts]
 
 
 def scored(candidate: Candidate, cohorts: Iterable[Cohort]) -> Scored:

@@ -3,7 +3,7 @@ BIN := .venv/bin
 STUDY ?= bundled
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadscope
 
-.PHONY: setup run lab test test-all lint freeze bench figures notebooks site
+.PHONY: setup run lab test test-all lint freeze bench figures models notebooks site
 .DEFAULT_GOAL := run
 
 $(BIN)/python:
@@ -46,6 +46,10 @@ bench: .venv/bench.installed
 # Rewrites figures/ and docs/reproduction.md from the full study.
 figures: setup
 	$(BIN)/python -m docs.build.figures
+
+# Rewrites data/models/ and docs/models.md from the atlas.
+models: setup
+	$(BIN)/python -m docs.build.models
 
 # Rewrites the outputs of the committed notebooks from the bundled study.
 notebooks: setup

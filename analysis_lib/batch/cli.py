@@ -24,6 +24,11 @@ VALIDATING = {
     "base_rate": ("P", "for a model's probabilities: the expected share with an event"),
     "seed": ("N", "draws the random signatures"),
 }
+OUTCOME = {
+    "event": "the column of events, or none",
+    "time": "the column of follow-up times",
+    "time_unit": "days, weeks, months or years",
+}
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -72,11 +77,14 @@ def build_parser() -> argparse.ArgumentParser:
         metavar="N",
         help="leave out patients at a later stage; default: each cohort's own limit",
     )
+    train.add_argument(
+        "--start-from", metavar="MODEL", help="a shipped or saved risk model, to be updated"
+    )
     train.add_argument("--seed", type=int, default=0)
     train.set_defaults(command=_train)
 
     predict = commands.add_parser("predict", help="score patients with a saved predictor")
-    predict.add_argument("model", type=Path, metavar="MODEL")
+    predict.add_argument("model", metavar="MODEL", help="a model file, or a disease such as breast")
     predict.add_argument("expression", type=Path, metavar="EXPRESSION")
     predict.add_argument("--out", type=Path, required=True, metavar="CSV")
     predict.add_argument(
@@ -85,6 +93,22 @@ def build_parser() -> argparse.ArgumentParser:
         metavar="EXPRESSION",
         help="a cohort from the same platform; default: the file itself, if large enough",
     )
+    predict.add_argument(
+        "--clinical",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="variables and any outcomes of the patients and the reference; may be repeated",
+    )
+    for name, meaning in OUTCOME.items():
+        predict.add_argument(f"--{name.replace('_', '-')}", help=f"in --clinical: {meaning}")
+    predict.add_argument(
+        "--base-rate",
+        metavar="P",
+        help="the share of the reference with an event by the model's horizon, as 0.25 or 25%%",
+    )
+    predict.add_argument("--endpoint", default="", help="the name of that event, such as relapse")
     predict.add_argument("--probe-map", type=Path, metavar="FILE", help="probes to genes")
     predict.add_argument("--keep-normal", action="store_true", help="score normal tissue too")
     for name, meaning in READING.items():
@@ -155,14 +179,18 @@ def _train(options: argparse.Namespace) -> None:
     from .train import train
 
     choices = (options.disease, options.method, options.horizon, options.seed, options.max_stage)
-    train(options.study, options.out, *choices)
+    train(options.study, options.out, *choices, options.start_from)
 
 
 def _predict(options: argparse.Namespace) -> None:
-    from .predict import predict
+    from .predict import Background, predict
 
     files = (options.model, options.expression, options.out, options.reference, options.probe_map)
-    predict(*files, options.keep_normal, **{name: getattr(options, name) for name in READING})
+    outcome = {name: getattr(options, name) for name in OUTCOME}
+    known = Background(options.clinical, outcome, options.base_rate, options.endpoint)
+    predict(
+        *files, options.keep_normal, known, **{name: getattr(options, name) for name in READING}
+    )
 
 
 def _validate(options: argparse.Namespace) -> None:

@@ -1,6 +1,7 @@
 """``compendium train``: validate a method on a study, and save the predictor as JSON."""
 
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -10,13 +11,17 @@ from .._runtime.ledger import Ledger
 from ..errors import InputError, unknown
 from ..evaluate.cohort_table import cohort_table
 from ..evaluate.intervals import interval_grid
-from ..experiments import training
-from ..predict.frozen_json import KIND, to_json
+from ..evaluate.loop import benchmark
+from ..evaluate.result import Benchmark
+from ..evaluate.splits import Patients
+from ..experiments import gains, training
+from ..predict.frozen import SavedModel
+from ..predict.frozen_json import KIND, load_model, to_json
 from ..study.from_file import load_study, study_entries
 from ..study.selection import left_out_lines, stage_doubts
 from ..study.study import Study
 from .outputs import check_output
-from .predict import TITLES
+from .predict import TITLES, leads_in_words
 
 
 def train(
@@ -27,11 +32,15 @@ def train(
     horizon: float | None,
     seed: int,
     max_stage: int = 0,
+    start_from: str | None = None,
 ) -> None:
     """Write the model to ``out``, and print how it did on patients that it had not seen."""
-    check_output(out, [Path(study)], KIND)
+    check_output(out, [Path(study), Path(start_from or study)], KIND)
     if horizon is not None and not 0 < horizon < float("inf"):
         raise InputError(f"--horizon is a number of years above 0, not {horizon:g}.")
+    if start_from and method != "risk":
+        raise InputError("--start-from updates a risk model. Leave --method out.")
+    start = load_model(start_from) if start_from else None
     data = load_study(study, max_stage)
     names = _cohorts_of(data, disease)
     pa.default_memory_pool().release_unused()  # reading Parquet leaves twice the table's size held
@@ -54,18 +63,40 @@ def train(
         for name, why in too_small.items():
             print(f"Left out as too small: {name}, with {why}.", flush=True)
         estimator = training.method_of(method, data, training.first_cohort(patients).horizon, seed)
-        design = patients.held_out(seed)
-        if method != "risk":
+        design, about = patients.held_out(seed), dict[str, Any](study=data.name, seed=seed)
+        if method == "risk":
+            _check_start(start, patients)
+            estimator.set_params(clinical=True, start=start)
+        else:
             design = training.from_first_cohort(patients, design)
-        validation = training.cached_benchmark({TITLES[method]: estimator}, patients, design)
-        model = training.trained(estimator, patients, validation, study=data.name, seed=seed)
+        title = gains.UPDATED if start else TITLES[method]
+        validation = training.cached_benchmark(
+            {title: estimator}, patients, design, keep_fits=method == "risk"
+        )
+        if method == "risk":
+            about |= training.gains_and_costs(validation, patients, seed)
+        if start:
+            rivals = benchmark(gains.rivals_of_update(estimator), patients, design)
+            arms = Benchmark.joined([validation, rivals])
+            about["started_from"] = Path(str(start_from)).name
+            about["update"] = training.records(gains.against(arms, title))
+        model = training.trained(estimator, patients, validation, **about)
     Ledger(out.parent).write_text(to_json(model), out.name)
     print(f"\nOn held-out patients ({model.about['validation_design']}), with 95% intervals:")
     if len(measured := training.discrimination(validation)):
         _print(interval_grid(measured))
-    print(*model.about["notes"], sep="\n")
+    print(*filter(None, [*model.about["notes"], model.warning, *leads_in_words(model)]), sep="\n")
     cohorts = ", ".join(cohort["cohort"] for cohort in model.about["trained_on"])
     print(f"The model, fitted to {cohorts}, is in {out}")
+
+
+def _check_start(start: SavedModel | None, patients: Patients) -> None:
+    for name, cohort in patients.cohorts.items():
+        if start and (known := start.learnt_from(cohort)):
+            raise InputError(
+                f"The starting model learnt from the patients of {name}, as the cohort {known!r}, "
+                "so they can neither add to it nor test it. Leave them out of the study."
+            )
 
 
 def _print(table: pd.DataFrame) -> None:

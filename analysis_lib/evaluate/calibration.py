@@ -9,8 +9,9 @@ import pandas as pd
 
 from .._runtime.inputs import labels_at
 from ..predict.frozen import risk_groups
+from ..predict.risk.probability import weighted_rate
 from .follow_up import FollowUp
-from .intervals import NO_INTERVAL, Interval, Z, interval_table
+from .intervals import interval_table
 from .measures import AUC, C_INDEX, TIME_DEPENDENT_AUC
 from .result import Benchmark
 
@@ -59,7 +60,7 @@ def event_rates(rows: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
     weighted = rows.assign(weight=weights)
     is_ordered = not pd.api.types.is_string_dtype(groups.dtype)
     members = weighted.groupby(groups.rename("group"), observed=True, sort=is_ordered)
-    rates = {name: _wilson(part["label"] == 1, part["weight"]) for name, part in members}
+    rates = {name: weighted_rate(part["label"] == 1, part["weight"]) for name, part in members}
     table = pd.DataFrame(rates.values(), members.size().index).assign(patients=members.size())
     return table.assign(predicted=members["probability"].mean()) if "probability" in rows else table
 
@@ -76,13 +77,3 @@ def _place(rows: pd.DataFrame, column: str) -> pd.Series:
     peers = rows.sample(frac=1, random_state=0).groupby(["cohort", "batch"])[column]
     rank = peers.rank(method="first").where(_has_batches(rows), peers.rank())
     return ((rank - 0.5) / peers.transform("size"))[rows.index]
-
-
-def _wilson(event: pd.Series, weights: pd.Series) -> Interval:
-    """Wilson's 95% interval. Unequal weights count as fewer patients (Kish's effective size)."""
-    if not weights.any():
-        return NO_INTERVAL
-    rate = float(np.average(event, weights=weights))
-    slack = Z**2 * (weights @ weights) / weights.sum() ** 2
-    reach = np.sqrt(slack * rate * (1 - rate) + slack**2 / 4)
-    return Interval(rate, *((rate + slack / 2 + np.array([-reach, reach])) / (1 + slack)).tolist())

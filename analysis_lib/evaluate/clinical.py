@@ -15,6 +15,7 @@ from .intervals import Estimate
 
 STANDARD = ("age", "stage", "grade", "size", "er", "node")
 RAREST_LEVEL = 3  # patients
+BESIDE = ("", "score")
 _NEVER = (*OUTCOME, "batch", "patient")
 
 
@@ -52,14 +53,35 @@ def _as_numbers(cohort: Cohort) -> pd.DataFrame:
     return pd.DataFrame(columns, cohort.clinical.index, names, float)
 
 
+def _unit_free(cohort: Cohort, reference: Cohort) -> pd.DataFrame:
+    """The ``clinical_variables``, with size in standard deviations: it may be mm, cm or T1-T4."""
+    table = clinical_variables(cohort, reference)
+    if ("size", "") in table:
+        spread = pd.to_numeric(reference.clinical["size"], errors="coerce").std()
+        table["size", ""] = (table["size", ""] / spread).clip(-3, 3)
+    return table
+
+
+def weighted_variables(weights: pd.Series, cohort: Cohort, reference: Cohort) -> pd.DataFrame:
+    """Patients by variables: what each adds under a ``ClinicalScore``'s weights."""
+    table = _unit_free(cohort, reference)
+    shared = table.columns.intersection(weights.index, sort=False)
+    terms = (table[shared] * weights[shared]).T.groupby(shared.get_level_values(0)).sum().T
+    return terms.astype(float)
+
+
 class ClinicalScore(BaseEstimator):
     """A method for ``benchmark`` that reads no expression, and is fitted as the risk model is.
 
-    ``beside`` adds a score, by cohort and sample, as one more variable.
+    ``beside`` adds a score, by cohort and sample, as one more variable. ``penalty`` is the ridge
+    on standardised variables.
     """
 
-    def __init__(self, beside: Mapping[tuple[str, str], float] | None = None) -> None:
+    def __init__(
+        self, beside: Mapping[tuple[str, str], float] | None = None, penalty: float = 1.0
+    ) -> None:
         self.beside = beside
+        self.penalty = penalty
 
     def fit_cohorts(self, cohorts: Sequence[Cohort]) -> Self:
         """Learn from follow-up, within each batch of each cohort."""
@@ -70,7 +92,7 @@ class ClinicalScore(BaseEstimator):
         expected = np.concatenate([o.expected_events(c.batches.to_numpy()) for o, c in pairs])
         residuals, spread = FollowUp.joined(outcomes).event - expected, table.std()
         x = (table / spread.replace(0, np.inf)).to_numpy(float)
-        curvature = x.T @ (expected[:, None] * x) + np.eye(x.shape[1])
+        curvature = x.T @ (expected[:, None] * x) + self.penalty * np.eye(x.shape[1])
         self.weights_ = np.linalg.solve(curvature, x.T @ residuals) / spread.replace(0, np.inf)
         return self
 
@@ -84,13 +106,13 @@ class ClinicalScore(BaseEstimator):
         return pd.DataFrame({"score": terms.sum(axis=1)}, table.index)
 
     def _variables(self, cohort: Cohort, reference: Cohort) -> pd.DataFrame:
-        table = clinical_variables(cohort, reference)
+        table = _unit_free(cohort, reference)
         if self.beside is not None:
             own, usual = (
                 pd.Series([self.beside[c.name, sample] for sample in c.clinical.index])
                 for c in (cohort, reference)
             )
-            table["", "score"] = own.to_numpy() - usual.mean()
+            table[BESIDE] = own.to_numpy() - usual.mean()
         return table
 
 

@@ -1,6 +1,7 @@
 from . import added_value as added_value
 from . import candidates as candidates
 from . import comparison as comparison
+from . import gains as gains
 from . import li as li
 from . import processes as processes
 from . import specificity as specificity

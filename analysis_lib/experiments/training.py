@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from copy import copy
 from functools import partial
 from typing import Any
 
@@ -19,12 +20,13 @@ from ..evaluate.result import POOLED, Benchmark
 from ..evaluate.splits import FOLDS, Patients, Split
 from ..gene_sets import GeneSets
 from ..predict.frozen import SavedModel
+from ..predict.marks import marks_of
 from ..predict.reference import MIN_REFERENCE
 from ..study.study import Study
+from . import gains
 
 MIN_PER_OUTCOME = 5
 SIZE_REPEATS = 25  # of the double loop, which here only sets the signature's size
-MEAN = "mean of cohorts"
 
 
 def by_disease(
@@ -137,11 +139,27 @@ def trained(method: Any, patients: Patients, validation: Benchmark, **about: Any
             for c in cohorts
         ],
         "validation_design": design_in_words(patients),
-        "validation": _records(discrimination(validation)),
-        "event_rates": _records(rates.drop(columns="predicted", errors="ignore")),
+        "validation": records(discrimination(validation)),
+        "event_rates": records(rates),
         "notes": validation.notes(),
     }
-    return SavedModel(fitted(method, cohorts), about)
+    if len(rows):
+        pooled = validation.meta_analysis(validation.methods[0]).tail(1)
+        about["new_cohort"] = records(pooled[["new_low", "new_high", "i_squared"]])[0]
+    estimator = copy(fitted(method, cohorts))
+    earlier = getattr(estimator, "marks_", [])[: -len(cohorts)]  # of a model that it started from
+    estimator.marks_ = [*earlier, *(marks_of(patients.cohorts[c.name]) for c in cohorts)]
+    return SavedModel(estimator, about)
+
+
+def gains_and_costs(validation: Benchmark, patients: Patients, seed: int) -> dict[str, Any]:
+    """For a risk model's ``about``: what clinical variables gain, and what panels cost."""
+    design = patients.held_out(seed)
+    arms = gains.with_clinical(validation, patients, design)
+    return {
+        "clinical": records(gains.against(arms, gains.COMBINED)) if arms else [],
+        "panels": records(gains.panel_costs(validation, patients, design, seed)),
+    }
 
 
 def design_in_words(patients: Patients) -> str:
@@ -156,13 +174,14 @@ def discrimination(result: Benchmark) -> pd.DataFrame:
 
 
 def with_mean(table: pd.DataFrame) -> pd.DataFrame:
-    """Intervals for a reader: the pooled row is named, and shown only for several cohorts."""
+    """Intervals for a reader: the random-effects mean is last, and only for several cohorts."""
     table = table.dropna(subset="estimate")
     each, pooled = table[table["cohort"] != POOLED], table[table["cohort"] == POOLED]
     each = each.iloc[np.argsort(pd.factorize(each["cohort"])[0], kind="stable")]
-    parts = [each, pooled.assign(cohort=MEAN)] if each["cohort"].nunique() > 1 else [each]
+    parts = [each, pooled] if each["cohort"].nunique() > 1 else [each]
     return pd.concat(parts, ignore_index=True)
 
 
-def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
+def records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """A table as plain data, for a model's file."""
     return json.loads(table.to_json(orient="records", double_precision=4))

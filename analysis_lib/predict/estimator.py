@@ -28,6 +28,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
     method: ClassVar[str]
     modules_: GeneSets
     classes_: np.ndarray
+    marks_: list[dict[str, Any]]  # of its training patients, if it has kept any
 
     def decision_function(self, X: Any, *args: Any, **kwargs: Any) -> pd.Series:
         """Each sample's risk."""

@@ -1,5 +1,6 @@
 """A trained predictor that can be handed on: a fitted estimator, and how its method fared."""
 
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -10,10 +11,22 @@ import pandas as pd
 from .._runtime.inputs import as_expression
 from ..cohort import Cohort
 from ..errors import InputError, NotApplicable
-from .reference import Reference, check_coverage, check_platform, choose_reference, row_chunks
+from ..evaluate.intervals import Interval
+from . import drivers
+from .marks import marked_as
+from .reference import (
+    ENOUGH_GENES,
+    Reference,
+    check_coverage,
+    check_platform,
+    choose_reference,
+    on_shared_genes,
+)
+from .risk.assessment import Assessment, assess, known_rate
+from .risk.probability import COLUMNS
 
 GROUPS = ("low", "intermediate", "high")
-DRIVERS = 3
+LARGEST_PANEL = 1000  # genes
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,48 +47,88 @@ class SavedModel:
         """Do nothing."""
         return self
 
+    def learnt_from(self, cohort: Cohort) -> str | None:
+        """The training cohort with which this one shares patients, whatever it is called."""
+        return marked_as(cohort, getattr(self.estimator, "marks_", ()))
+
     def predictions(self, cohort: Cohort, reference: Cohort) -> pd.DataFrame:
         """What the estimator gives ``benchmark``, on a cohort that it did not learn from."""
-        if any(part["cohort"] == cohort.name for part in self.about.get("trained_on", ())):
-            raise NotApplicable(
-                f"The model learnt from a cohort called {cohort.name!r}, which cannot judge it. "
-                "If these are other patients, give their cohort another name."
-            )
+        if name := self.learnt_from(cohort):
+            raise NotApplicable(f"The model learnt from these patients, as the cohort {name!r}.")
         return self._method.predictions(cohort, reference)
 
     def decision_function(self, X: Any, reference: Any = None) -> pd.Series:
         """Each sample's score, as the estimator gives it."""
+        if self.warning:
+            warnings.warn(self.warning, stacklevel=2)
         return self._method.decision_function(X, reference)
 
-    def predict(self, expression: Any, reference: Any = None) -> pd.DataFrame:
-        """Each patient's risk, its place in the reference cohort, and the modules that drive it.
+    def held_out(self, measure: str = "C-index") -> Interval | None:
+        """The figure on held-out patients, pooled over the training cohorts."""
+        rows = [row for row in self.about.get("validation", ()) if row["measure"] == measure]
+        return _interval(rows[-1]) if rows else None
+
+    @property
+    def warning(self) -> str:
+        """A sentence if the validation does not show that the model beats chance."""
+        measure = "C-index" if self.held_out() else "AUC"
+        found = self.held_out(measure)
+        if "validation" not in self.about or (found and found.low > 0.5):
+            return ""
+        figure = f"its held-out {measure} is {found}" if found else "it could not be tested"
+        return f"This model is not shown to beat chance: {figure}."
+
+    def probability(self, risk: pd.Series, base_rate: float, reference: Any = None) -> pd.DataFrame:
+        """``probability``, ``probability_low`` and ``probability_high`` of an event by the horizon.
+
+        ``base_rate`` is the share with an event among the patients whose risks are the
+        ``reference``, by default these same ones.
+        """
+        if not hasattr(self.estimator, "calibration_"):
+            raise InputError("Only a risk model gives probabilities, so leave the base rate out.")
+        usual = risk if reference is None else reference
+        return self.estimator.calibration_.chances(risk, usual, base_rate)
+
+    def predict(
+        self,
+        expression: Any,
+        reference: Any = None,
+        clinical: pd.DataFrame | None = None,
+        base_rate: float | None = None,
+        endpoint: str = "",
+    ) -> pd.DataFrame:
+        """Each patient's risk, its place in the reference cohort, and what drives it.
 
         Without a ``reference`` the patients are their own, if there are enough of them.
+        ``clinical`` is as from ``read_clinical``, with rows for the patients and the reference: a
+        risk model adds its variables. ``probability`` is empty unless a ``base_rate`` or the
+        reference's outcomes there anchor it; ``endpoint`` names the event that they count.
+        The table's ``attrs`` hold ``notes``, and the ``parts`` that can be drivers.
         """
         expression, method = as_expression(expression), self._method
-        if not getattr(method, "standardised_", True):
-            raise InputError(
-                "This model was fitted to values as they were, so no reference can bring other "
-                "patients to its scale. Fit it with standardise=True, or call decision_function."
-            )
         reference = None if reference is None else as_expression(reference)
-        described, measured = self._check(expression, reference)
-        cohort = expression if reference is None else reference
-        risk = method.decision_function(expression, cohort).rename("risk")
-        usual = risk if reference is None else method.decision_function(cohort, cohort)
-        percentile = percentiles(risk, usual)
-        columns = [risk, risk_groups(percentile).astype(str), percentile]
-        if hasattr(method, "probability"):
-            columns.append(method.probability(risk))
-        if method.modules_:
-            # Each call reads the whole reference again, so the chunks grow with it.
-            drivers = (
-                self._drivers(method.contributions(c, cohort), described.z_scores(c), percentile)
-                for c in row_chunks(expression, len(cohort) // 4)
-            )
-            columns.append(pd.concat(drivers))
-        table = pd.concat([*columns, measured.rename("genes_measured")], axis=1)
-        return table.rename_axis("sample")
+        cohort = on_shared_genes(expression, choose_reference(expression, reference))
+        measured = self._check(expression, cohort, reference is not None)
+        if method.method == "risk":
+            found = assess(method, expression, cohort, clinical)
+        elif clinical is not None or base_rate is not None:
+            raise InputError("Only a risk model takes clinical variables or a base rate.")
+        else:
+            risk = method.decision_function(expression, cohort)
+            usual = risk if reference is None else method.decision_function(cohort, cohort)
+            found = Assessment(risk, usual)
+        percentile = percentiles(found.risk, found.usual)
+        columns = [found.risk.rename("risk"), risk_groups(percentile).astype(str), percentile]
+        columns.append(self._chances(found, clinical, base_rate, endpoint))
+        if found.shares is not None:
+            columns.append(drivers.of_processes(found.shares, found.parts, found.risk, percentile))
+        elif method.modules_:
+            columns.append(drivers.of_modules(method, expression, cohort, percentile))
+        table = pd.concat([*columns, found.alone, measured.rename("genes_measured")], axis=1)
+        said = {n: f"{self.warning} {self._panel_cost(n)}".strip() for n in measured.unique()}
+        table = table.assign(warning=measured.map(said)).rename_axis("sample")
+        table.attrs = {"notes": found.notes, "parts": found.parts.to_dict("index")}
+        return table
 
     @property
     def _method(self) -> Any:
@@ -86,36 +139,47 @@ class SavedModel:
             )
         return self.estimator
 
-    def _check(
-        self, expression: pd.DataFrame, reference: pd.DataFrame | None
-    ) -> tuple[Reference, pd.Series]:
-        """Refuse what cannot be scored; else describe the reference and count usable genes."""
-        described = Reference.of(choose_reference(expression, reference))
-        measured = check_coverage(expression, described, self.estimator.genes_)
-        if reference is not None:
+    def _check(self, expression: pd.DataFrame, cohort: pd.DataFrame, is_other: bool) -> pd.Series:
+        """Refuse what cannot be scored, and else count each sample's usable genes."""
+        if not getattr(self.estimator, "standardised_", True):
+            raise InputError(
+                "This model was fitted to values as they were, so no reference can bring other "
+                "patients to its scale. Fit it with standardise=True, or call decision_function."
+            )
+        described = Reference.of(cohort, unit_free=True)
+        useful = [row["genes"] for row in self.about.get("panels", ()) if row["is_useful"]]
+        enough = min(useful, default=ENOUGH_GENES)
+        measured = check_coverage(expression, described, self.estimator.genes_, enough)
+        if is_other:
             check_platform(expression, described)
-        return described, measured
+        return measured
 
-    def _drivers(
-        self, contributions: pd.DataFrame, z: pd.DataFrame, percentile: pd.Series
+    def _panel_cost(self, genes: int) -> str:
+        smaller = [row for row in self.about.get("panels", ()) if row["genes"] <= genes]
+        if not smaller or genes > min(LARGEST_PANEL, len(self.estimator.genes_) / 2):
+            return ""
+        return (
+            f"Only {genes} of the model's genes are measured. On held-out patients, random panels "
+            f"of {smaller[-1]['genes']} changed the C-index by {_interval(smaller[-1]):+.3f}."
+        )
+
+    def _chances(
+        self, found: Assessment, clinical: pd.DataFrame | None, rate: Any, endpoint: str
     ) -> pd.DataFrame:
-        """The modules that push furthest towards each patient's side of the reference's median.
+        usual, horizon = found.usual, self.about.get("horizon_years", True)
+        if rate is None and clinical is not None and "event" in clinical:
+            rate, usual = known_rate(found, clinical, self.estimator.horizon)
+            endpoint, horizon = endpoint or "the clinical table's event", "years" in clinical
+        if rate is None or found.calibration is None:
+            return pd.DataFrame(np.nan, found.risk.index, COLUMNS).assign(endpoint="")
+        learnt = ", ".join(dict.fromkeys(c["endpoint"] for c in self.about.get("trained_on", ())))
+        endpoint = endpoint or "the base rate's event" + (learnt and f" (learnt from {learnt})")
+        when = f" within {self.estimator.horizon:g} year(s)" if horizon else ""
+        return found.calibration.chances(found.risk, usual, rate).assign(endpoint=endpoint + when)
 
-        A module can raise a risk by being down, so each comes with the direction of its genes.
-        """
-        values, names = contributions.to_numpy(), contributions.columns
-        side = np.where(percentile.loc[z.index] >= 50, 1, -1)
-        order = np.argsort(-side[:, None] * values, axis=1, kind="stable")[:, :DRIVERS]
-        sums = self.estimator.modules_.select(names).membership(z.columns) @ z.to_numpy().T
-        patients, columns = np.arange(len(z)), {}
-        for rank, modules in enumerate(order.T, start=1):
-            effects = values[patients, modules]
-            pushes = effects * side > 0
-            direction = np.where(sums[modules, patients] > 0, "up", "down")
-            columns[f"driver_{rank}"] = np.where(pushes, names[modules], "")
-            columns[f"direction_{rank}"] = np.where(pushes, direction, "")
-            columns[f"effect_{rank}"] = np.where(pushes, effects, np.nan)
-        return pd.DataFrame(columns, z.index)
+
+def _interval(row: dict[str, Any]) -> Interval:
+    return Interval(*(np.nan if row[end] is None else row[end] for end in Interval._fields))
 
 
 def percentiles(risk: pd.Series, reference: pd.Series) -> pd.Series:

@@ -1,7 +1,7 @@
 """Expression relative to a reference cohort, which is what lets a score cross platforms."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,11 @@ MIN_REFERENCE = 20
 ENOUGH_GENES = 500
 CLIP = 3.0
 MAX_OUTSIDE = 0.2
+MAX_GAPS = (
+    0.1  # the share of the reference's genes that patients may lack before it is cut to theirs
+)
+FEWEST_TO_COMPARE = 10  # samples, for each gene's mean and spread among them to say anything
+USUAL_DISTANCE = 0.92  # the root mean square of a sample's z-scores: under 1, as they are clipped
 _CHUNK = 500
 
 
@@ -24,14 +29,21 @@ def row_chunks(table: pd.DataFrame, at_least: int = 0) -> Iterator[pd.DataFrame]
 
 @dataclass(frozen=True, eq=False)
 class Reference:
-    """The mean and the spread of every gene that varies in a cohort."""
+    """The mean and the spread of every gene that varies in a cohort.
+
+    With ``unit``, each gene's plain standard deviation, a sample's shift is taken out of z-scores
+    and not of logarithms. Then nothing changes if a gene is moved or stretched in all samples
+    alike. Only a shift beyond ``brightest``, which the cohort itself never has, means other units.
+    """
 
     genes: pd.Index
     mean: np.ndarray
     spread: np.ndarray
+    unit: np.ndarray | None = None
+    brightest: float = np.inf
 
     @classmethod
-    def of(cls, expression: pd.DataFrame) -> "Reference":
+    def of(cls, expression: pd.DataFrame, unit_free: bool = False) -> "Reference":
         """Describe a cohort: samples by genes, on a log scale, NaN where unmeasured."""
         total, count = np.zeros((2, expression.shape[1]))
         low, high = np.full((2, expression.shape[1]), np.nan)
@@ -44,20 +56,68 @@ class Reference:
             low, high = np.fmin(low, np.fmin.reduce(values)), np.fmax(high, np.fmax.reduce(values))
         varies = (high > low) & (count >= 3)
         genes, mean = expression.columns[varies], (total[varies] / count[varies]).astype("f4")
-        squares = np.zeros(len(genes))
-        for chunk in row_chunks(expression):
-            squares += np.square(_deviations(chunk, genes, mean)).sum(axis=0, dtype=float)
-        spread = np.sqrt(squares / (count[varies] - 1)).astype("f4")
-        return cls(genes[spread > 0], mean[spread > 0], spread[spread > 0])
+        found = cls(genes, mean, np.ones_like(mean))
+
+        def spread_of(deviations: Callable[[pd.DataFrame], np.ndarray]) -> np.ndarray:
+            parts = (np.square(deviations(c)).sum(0, dtype=float) for c in row_chunks(expression))
+            return np.sqrt(sum(parts) / (count[varies] - 1)).astype("f4")
+
+        if unit_free:
+            unit = spread_of(lambda chunk: found.differences(chunk)[0])
+            shifts = (
+                _shift(d / unit, gaps) for d, gaps in map(found.differences, row_chunks(expression))
+            )
+            found = replace(
+                found, unit=unit, brightest=1.5 * float(max(abs(s).max() for s in shifts))
+            )
+        spread = spread_of(found._deviations)
+        kept = spread > 0
+        units = None if found.unit is None else found.unit[kept]
+        return cls(genes[kept], mean[kept], spread[kept], units, found.brightest)
+
+    @property
+    def plain_spread(self) -> pd.Series:
+        """Each gene's standard deviation, in the cohort's own units."""
+        return pd.Series(self.spread if self.unit is None else self.unit, self.genes)
+
+    @property
+    def unevenness(self) -> float:
+        """The spread of the wide genes over that of the narrow: 1 for z-scores, else 1.5 to 5."""
+        return self.plain_spread.quantile(0.9) / self.plain_spread.quantile(0.1)
+
+    @property
+    def is_z_scored(self) -> bool:
+        """Whether all genes were given one spread."""
+        return self.unevenness < 1.2
 
     def z_scores(self, expression: pd.DataFrame) -> pd.DataFrame:
         """Standard deviations from the reference, within ±3, and 0 where unmeasured.
 
         Each row depends on that sample alone.
         """
-        z = _deviations(expression, self.genes, self.mean)
+        z = self._deviations(expression)
         z /= self.spread
         return pd.DataFrame(np.clip(z, -CLIP, CLIP, out=z), expression.index, self.genes)
+
+    def differences(self, expression: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        """Differences from the genes' means, 0 where unmeasured; and where that is."""
+        values = expression.reindex(columns=self.genes).to_numpy(np.float32)
+        values = np.subtract(values, self.mean, order="C")
+        missing = ~np.isfinite(values)
+        values[missing] = 0
+        return values, missing
+
+    def _deviations(self, expression: pd.DataFrame) -> np.ndarray:
+        """The differences, less the shift that a sample has on all genes alike."""
+        values, missing = self.differences(expression)
+        if self.unit is not None:
+            is_rescaled = abs(_shift(values / self.unit, missing)) > self.brightest
+            values -= _shift(values, missing) * is_rescaled
+            values[missing] = 0
+            values /= self.unit
+        values -= _shift(values, missing)
+        values[missing] = 0
+        return values
 
 
 def own_z_scores(expression: pd.DataFrame) -> pd.DataFrame:
@@ -70,15 +130,10 @@ def standardised(expression: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFr
     return ZScores.fit(reference).transform(expression).fillna(0)
 
 
-def _deviations(expression: pd.DataFrame, genes: pd.Index, mean: np.ndarray) -> np.ndarray:
-    """Differences from the genes' means, less the shift that a sample has on all genes alike."""
-    values = np.subtract(expression.reindex(columns=genes).to_numpy(np.float32), mean, order="C")
-    missing = ~np.isfinite(values)
-    values[missing] = 0
-    measured = np.maximum(len(genes) - missing.sum(axis=1), 1)
-    values -= (values.sum(axis=1, dtype=float) / measured).astype(np.float32)[:, None]
-    values[missing] = 0
-    return values
+def _shift(values: np.ndarray, missing: np.ndarray) -> np.ndarray:
+    """A column with each row's mean over its measured genes."""
+    measured = np.maximum(values.shape[1] - missing.sum(axis=1), 1)
+    return (values.sum(axis=1, dtype=float) / measured).astype(np.float32)[:, None]
 
 
 def choose_reference(expression: pd.DataFrame, reference: pd.DataFrame | None) -> pd.DataFrame:
@@ -97,13 +152,21 @@ def choose_reference(expression: pd.DataFrame, reference: pd.DataFrame | None) -
     return expression if reference is None else reference
 
 
-def check_coverage(expression: pd.DataFrame, reference: Reference, genes: pd.Index) -> pd.Series:
+def on_shared_genes(expression: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
+    """The reference, cut to the patients' genes if they lack many: or all would look average."""
+    shared = reference.columns.isin(expression.columns)
+    return reference.loc[:, shared] if 0 < shared.mean() < 1 - MAX_GAPS else reference
+
+
+def check_coverage(
+    expression: pd.DataFrame, reference: Reference, genes: pd.Index, enough: int = ENOUGH_GENES
+) -> pd.Series:
     """How many of a model's ``genes`` each sample has. Refuses a sample with too few.
 
     A model trained across platforms knows more genes than any one of them measures, so it asks for
-    half of its genes or 500, whichever is fewer.
+    half of its genes or ``enough``, whichever is fewer.
     """
-    needed = max(1, min(len(genes) // 2, ENOUGH_GENES))
+    needed = max(1, min(len(genes) // 2, enough))
     usable = genes.intersection(reference.genes)
     if len(usable) < needed:
         raise InputError(
@@ -129,12 +192,53 @@ def share_outside(expression: pd.DataFrame, reference: Reference) -> pd.Series:
     return pd.concat((z >= CLIP).sum(axis=1) / (z > 0).sum(axis=1).clip(lower=1) for z in distances)
 
 
+def mismatch(expression: pd.DataFrame, reference: Reference) -> str:
+    """How the samples, as a rule, differ from the reference as other units would; or nothing.
+
+    One sample may be odd by nature, so the limits narrow as the samples grow in number.
+    """
+    some = expression.iloc[:: len(expression) // _CHUNK + 1]
+    luck = 1 / np.sqrt(len(some))
+    if (outside := share_outside(some, reference).median()) > MAX_OUTSIDE:
+        return f"{outside:.0%} of a typical sample's genes lie far outside it"
+    z, (differences, missing) = reference.z_scores(some), reference.differences(some)
+    distance = np.median(np.sqrt(np.square(z).sum(axis=1) / (~missing).sum(axis=1).clip(1)))
+    if not abs(np.log(max(distance, 1e-9) / USUAL_DISTANCE)) < 0.2 + 0.5 * luck:
+        return f"they lie {distance / USUAL_DISTANCE:.1f} times as far from its means as its own do"
+    if len(some) >= FEWEST_TO_COMPARE and (how := _by_gene(z.mask(missing), reference)):
+        return how
+    spread = np.median(reference.plain_spread)
+    level = _shift(differences, missing)
+    if reference.mean.std() < spread:  # z-scores or ratios, which have no brightness to allow for
+        is_far = abs(np.median(level)) > 3 * spread
+        return f"their values are {np.median(level):+.1f} from its centre" if is_far else ""
+    means = np.where(missing, 0, reference.mean - reference.mean.mean())
+    slope = np.median(((differences - level) * means).sum(1) / np.square(means).sum(1).clip(1e-9))
+    if abs(slope) > 0.1 + (0.1 + 0.3 * luck) * spread / reference.mean.std():
+        return f"their genes span {1 + slope:.1f} times the range that they do in it"
+    return ""
+
+
+def _by_gene(z: pd.DataFrame, reference: Reference) -> str:
+    """As ``mismatch``. The limits let the most extreme quarter of a real cohort pass."""
+    variance = z.var()
+    common = (z.mean() ** 2 - variance / z.count()).mean() / np.square(z).mean().mean()
+    if common > 0.42:
+        return f"{common:.0%} of their distance from its means is common to them all"
+    spread = np.log(variance[variance > 0]) / 2
+    is_uneven = spread.std() > 0.12 + 0.85 / np.sqrt(len(z))
+    if reference.is_z_scored and is_uneven and abs(spread.median()) > 0.18:
+        return "it holds z-scores, and they do not"
+    usual = np.log(reference.plain_spread[spread.index])
+    if reference.unevenness > 1.9 and spread.cov(usual) < -0.7 * usual.var():
+        return "they are z-scores, and it is not"
+    return ""
+
+
 def check_platform(expression: pd.DataFrame, reference: Reference) -> None:
-    """Refuse samples that, as a rule, lie far outside the reference."""
-    outside = share_outside(expression, reference).median()
-    if outside > MAX_OUTSIDE:
+    """Refuse samples that are on another scale than the reference, or in other units."""
+    if how := mismatch(expression, reference):
         raise InputError(
-            f"The samples do not resemble the reference: {outside:.0%} of a typical sample's genes "
-            f"are {CLIP:g} or more standard deviations from it. Give a reference from the same "
+            f"The samples do not resemble the reference: {how}. Give a reference from the same "
             "platform, normalised in the same way and on the same scale."
         )

@@ -39,7 +39,9 @@ def test_one_cohort_of_yes_or_no_gives_a_validated_model_and_scores(folder, tmp_
     scores = pd.read_csv(tmp_path / "r.csv")
     assert list(scores)[:3] == ["sample", "risk", "group"]
     assert scores["group"].value_counts().between(43, 44).all()
-    assert scores["driver_1"].isin(json.loads((folder / "model.json").read_text())["modules"]).all()
+    parts = scores.filter(regex="effect_|remainder").sum(axis=1)
+    assert np.allclose(parts, scores["risk"], atol=1e-5)
+    assert scores["probability"].isna().all()
     assert capsys.readouterr().out.count("research use") == 1
     assert (tmp_path / "r.html").read_text().count("research use") == 1
 
@@ -193,4 +195,4 @@ def test_a_trained_model_is_not_judged_on_its_training_cohort(folder, bundled):
     cohorts = [bundled.cohorts["nki"], bundled.cohorts["duke"]]
     result = al.benchmark({"saved": al.load_model(folder / "model.json")}, cohorts)
     assert set(result.predictions["cohort"]) == {"duke"}
-    assert "learnt from a cohort called 'nki'" in result.notes()[0]
+    assert "learnt from these patients, as the cohort 'nki'" in result.notes()[0]

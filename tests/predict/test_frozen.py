@@ -64,7 +64,7 @@ def test_refusals(predictor, new):
     with pytest.raises(al.InputError, match="Too few of the model's genes"):
         predictor.predict(new.iloc[:, :5])
     with pytest.raises(al.InputError, match=r"Too few.*'new0' has"):
-        predictor.predict(new.iloc[:1, :5], new)
+        predictor.predict(new.iloc[:1, :5].reindex(columns=new.columns), new)
     with pytest.raises(al.InputError, match="do not resemble"):
         predictor.predict(2 ** new.head(3), new)
 
@@ -94,6 +94,17 @@ def test_format_1_files_still_give_the_scores_that_they_gave(method):
     assert np.allclose(table["risk"], expected, atol=1e-5)
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_a_format_1_file_is_saved_as_format_2_and_loses_nothing(method):
+    expression = pd.read_csv(FIXTURES / "expression.csv", index_col=0).rename(columns=int)
+    old = from_json((FIXTURES / f"{method}.json").read_bytes())
+    assert json.loads(to_json(old))["format"] == 2
+    new, rate = from_json(to_json(old)), 0.3 if method == "risk" else None
+    assert new.predict(expression, base_rate=rate).equals(old.predict(expression, base_rate=rate))
+    assert new.about == old.about
+    assert new.learnt_from(simulate(old.about["trained_on"][0]["cohort"], 0))
+
+
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
@@ -102,7 +113,7 @@ def test_format_1_files_still_give_the_scores_that_they_gave(method):
         (lambda text: pickle.dumps(dict(MODULES)), "not JSON"),
         (lambda text: "[1, 2]", "not a model of this project"),
         (lambda text: json.dumps({"format": 1}), "not a model of this project"),
-        (lambda text: text.replace('"format": 1', '"format": 2'), "format 2, newer"),
+        (lambda text: text.replace('"format": 1', '"format": 3'), "format 3, newer"),
         (lambda text: text.replace('"slope": ', '"slope": -'), "checksum"),
         (lambda text: text.replace('"gene_weights"', '"weights"'), "damaged"),
     ],

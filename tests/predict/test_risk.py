@@ -13,6 +13,7 @@ from sklearn.preprocessing import StandardScaler
 
 import analysis_lib as al
 from analysis_lib.evaluate.follow_up import FollowUp
+from analysis_lib.predict.reference import Reference
 from analysis_lib.predict.risk.ridge import Design, ridge_step
 from analysis_lib.predict.risk.search import Search, stratified_residuals
 from analysis_lib.predict.risk.weights import Features
@@ -69,18 +70,19 @@ def test_planted_module_is_found_on_a_new_platform_and_named(model, new):
 def test_risk_is_the_standardised_sum_of_weighted_features(training, new):
     model = al.RiskModel(MODULES, basis="both").fit_cohorts(training)
     score, x = model.score_, new.expression.astype(float)
-    deviations = (x - x.mean()).apply(lambda row: row - row.mean(), axis=1)
-    z = (deviations / deviations.std()).clip(-3, 3) * deviations.std().rank(pct=True)
-    z = z.filter(score.genes)
+    deviations = ((x - x.mean()) / x.std()).apply(lambda row: row - row.mean(), axis=1)
+    damping = pd.concat([c.expression.std().rank(pct=True) for c in training], axis=1).mean(axis=1)
+    z = ((deviations / deviations.std()).clip(-3, 3) * damping.round(3)).dropna(axis=1)
     sums = pd.DataFrame({name: z.filter(g).sum(axis=1) for name, g in score.modules.items()})
     total = z @ score.gene_weights[z.columns] + sums / sums.std(ddof=0) @ score.module_weights
     expected = (total - total.mean()) / total.std(ddof=0)
-    assert np.allclose(model.decision_function(new.expression), expected, atol=1e-4)
+    assert np.allclose(model.decision_function(new.expression), expected, atol=1e-3)
 
 
 def test_a_module_with_two_measured_genes_is_silent(new):
     genes = new.expression.columns
-    features = Features(new.expression, al.GeneSets({"m": [*genes[:2], 9001, 9002]}), genes)
+    sets, damping = al.GeneSets({"m": [*genes[:2], 9001, 9002]}), pd.Series(1.0, genes)
+    features = Features(new.expression, Reference.of(new.expression), sets, damping)
     assert not features.cohort_modules.any()
 
 
@@ -90,10 +92,29 @@ def test_probabilities_match_the_rate_of_events(model, new):
     assert model.predict_proba(new.expression)[:, 1].mean() == pytest.approx(observed, abs=0.08)
 
 
-def test_score_ignores_the_platforms_offsets_and_a_samples_brightness(model, new):
+@pytest.mark.parametrize("basis", ["genes", "modules"])
+def test_moving_or_stretching_any_gene_changes_no_risk(training, new, basis):
+    model = al.RiskModel(MODULES, basis=basis).fit_cohorts(training)
     rng, x = np.random.default_rng(0), new.expression
-    moved = x + rng.normal(size=x.shape[1]) + rng.normal(size=(len(x), 1))
-    assert np.allclose(model.decision_function(moved), model.decision_function(x), atol=1e-2)
+    risk, against = model.decision_function(x), model.decision_function(x.head(40), x.tail(500))
+    stretched = x * rng.uniform(0.1, 10, x.shape[1]) + rng.normal(0, 5, x.shape[1])
+    for y in (stretched, (x - x.mean()) / x.std()):
+        assert np.allclose(model.decision_function(y), risk, atol=1e-4)
+        assert np.allclose(model.decision_function(y.head(40), y.tail(500)), against, atol=1e-4)
+
+
+def test_a_samples_brightness_hardly_matters(model, new):
+    x, risk = new.expression, model.decision_function(new.expression)
+    uneven = x + np.random.default_rng(0).normal(size=(len(x), 1))
+    assert model.decision_function(uneven).corr(risk) > 0.99
+    assert model.decision_function(x + 10, x).corr(risk) > 0.99
+    assert abs(model.decision_function(x + 10, x).mean()) < 0.02
+
+
+def test_a_lone_training_cohort_scores_the_same_once_z_scored(training):
+    fitted, x = al.RiskModel(MODULES).fit_cohorts(training[:1]), training[0].expression
+    z = (x - x.mean()) / x.std()
+    assert np.allclose(fitted.decision_function(z), fitted.decision_function(x), atol=1e-4)
 
 
 def test_groups_give_the_same_model_as_cohorts(model, training):

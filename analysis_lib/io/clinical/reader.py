@@ -86,7 +86,7 @@ def parse_clinical(
     if time:
         time = NO_TIME if time.lower() == NO_TIME else find_column(table, time, "time")
     outcome: list[str] = []
-    if event := choose_event(table, event, time):
+    if event != NO_TIME and (event := choose_event(table, event, time)):
         refuse_if_several(table, index, event)
         events, meaning = read_events(table, event, event_values)
         found.notes["event"] = f"{event!r} ({meaning})"
@@ -107,7 +107,8 @@ def read_clinical(source: FilePath | pd.DataFrame, **options: Any) -> pd.DataFra
 
     ``source`` is a delimited text, a workbook, a Parquet or CLS file, a GEO series matrix, a
     DataFrame or an AnnData. ``event``, ``time`` and ``sample_column`` name columns, or keys of
-    GEO's characteristics, where their names leave doubt; ``time="none"`` keeps only yes or no.
+    GEO's characteristics, where their names leave doubt; ``time="none"`` keeps only yes or no, and
+    ``event="none"`` reads no outcome.
     ``time_unit`` is needed unless the column's name states it. ``event_values`` lists the values
     that mean an event. ``covariates`` lists columns, or maps names to columns, and ``keep`` maps a
     column to the values of the rows to keep. ``sample_table`` gives each sample's patient, if

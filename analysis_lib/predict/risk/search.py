@@ -5,7 +5,6 @@ from contextlib import suppress
 
 import numpy as np
 import pandas as pd
-from scipy.special import logit
 
 from ...cohort import Cohort
 from ...errors import InputError, NotApplicable
@@ -13,8 +12,10 @@ from ...evaluate.follow_up import FollowUp
 from ...evaluate.measures import C_INDEX, measure
 from ...evaluate.splits import fold_numbers
 from ...gene_sets import GeneSets
+from ..reference import Reference
+from .probability import Calibration
 from .ridge import Design, ridge_step
-from .weights import Features, RiskScore
+from .weights import Features, RiskScore, damping_of
 
 BASES = ("both", "modules", "genes")
 MIN_EVENTS = 3
@@ -28,11 +29,18 @@ _SHARES = {
 class Search:
     """Training cohorts as features, split by cohort or, if there is only one, into folds.
 
-    Each batch of each cohort is a stratum: patients are compared only within one.
+    Each batch of each cohort is a stratum: patients are compared only within one. With a
+    ``start``, which is a score and what is known of its slope, the fits learn what that leaves.
     """
 
     def __init__(
-        self, cohorts: list[Cohort], modules: GeneSets, horizon: float, folds: int, seed: int
+        self,
+        cohorts: list[Cohort],
+        modules: GeneSets,
+        horizon: float,
+        folds: int,
+        seed: int,
+        start: tuple[RiskScore, Calibration] | None = None,
     ) -> None:
         if not cohorts:
             raise NotApplicable("No cohort is left to learn from. Keep one copy of each patient.")
@@ -62,9 +70,32 @@ class Search:
                 "ids, as read_expression gives them."
             )
         self.modules = modules.restrict(self.genes)
-        self.features = [Features(c.expression, self.modules, self.genes) for c in cohorts]
+        references = [Reference.of(cohort.expression, unit_free=True) for cohort in cohorts]
+        self.damping, self.start = damping_of(references, self.genes), start
+        self.public, self.public_spread = np.zeros(len(self.cohort)), 1.0
+        if start:
+            self._start_from(start[0], cohorts)
+        pairs = zip(cohorts, references, strict=True)
+        self.features = [Features(c.expression, r, self.modules, self.damping) for c, r in pairs]
         self.designs = self._designs()
         self._fits: dict[tuple[str, float], tuple[np.ndarray, np.ndarray]] = {}
+
+    def _start_from(self, score: RiskScore, cohorts: list[Cohort]) -> None:
+        """Take over the score's damping, so that the two sets of weights can be added."""
+        self.damping.update(score.damping)
+        scaled = [(c.expression, score.scale(c.expression)) for c in cohorts]
+        self.public_spread = float(np.mean([scale.spread for _, scale in scaled]))
+        public = pd.Series(np.concatenate([score.risk(x, s) * s.spread for x, s in scaled]))
+        public -= public.groupby(self.stratum).transform("mean")
+        self.public = public.to_numpy() / self.public_spread
+
+    def _slopes(self, residuals: np.ndarray, expected: np.ndarray) -> np.ndarray:
+        """On each training side: the start's log hazard ratio, drawn towards its known one."""
+        if not self.start:
+            return np.zeros(residuals.shape[1])
+        known = self.start[1].per_hazard()
+        evidence = self.public @ residuals + known.slope / known.error**2
+        return np.maximum(evidence / (self.public**2 @ expected + 1 / known.error**2), 0)
 
     def _designs(self) -> dict[str, Design]:
         genes, modules = Design([], [], len(self.genes)), Design([], [], len(self.modules))
@@ -83,6 +114,8 @@ class Search:
         residuals, expected = np.stack(
             [stratified_residuals(self.outcome, self.stratum, rows) for rows in trainings], axis=2
         )
+        self.slopes = self._slopes(residuals, expected)
+        residuals = residuals - expected * np.outer(self.public, self.slopes)
         for kind in {kind for basis in bases for kind in _SHARES[basis]}:
             design = self.designs[kind]
             # A penalty of 1 says, before any data, that log hazard ratios spread by about 1.
@@ -99,10 +132,10 @@ class Search:
         index = pd.MultiIndex.from_product([bases, ordered], names=["basis", "penalty"])
         return pd.Series([self._c_index(*candidate) for candidate in index], index, name="C-index")
 
-    def _held_out(self, basis: str, penalty: float) -> np.ndarray:
+    def held_out(self, basis: str, penalty: float) -> np.ndarray:
         """Each patient's score from the fit that did not see them, standardised in their cohort."""
         scores = sum(s * self._fits[kind, penalty][1] for kind, s in _SHARES[basis].items())
-        table = pd.DataFrame(scores, dtype=float)
+        table = pd.DataFrame(scores + np.outer(self.public, self.slopes[:-1]), dtype=float)
         # Batches are put level, so that the calibration cannot learn them either.
         means = [table.groupby(by).transform("mean") for by in (self.cohort, self.stratum)]
         table += means[0] - means[1]
@@ -115,7 +148,7 @@ class Search:
     def _c_index(self, basis: str, penalty: float) -> float:
         """The mean over splits, in which one with more events counts for somewhat more."""
         known = {"years": self.outcome.years, "event": self.outcome.event, "batch": self.stratum}
-        rows = pd.DataFrame(known).assign(score=self._held_out(basis, penalty))
+        rows = pd.DataFrame(known).assign(score=self.held_out(basis, penalty))
         values, weights = [], []
         for _, test in self.splits:
             with suppress(NotApplicable):
@@ -131,18 +164,14 @@ class Search:
         }
         for kind, share in _SHARES[basis].items():
             weights[kind][:] = [float(f"{share * w:.5g}") for w in self._fits[kind, penalty][0]]
-        return RiskScore(self.modules, weights["modules"], weights["genes"])
+        score = RiskScore(self.modules, weights["modules"], weights["genes"], self.damping)
+        return (
+            score.plus(self.start[0], self.slopes[-1] / self.public_spread) if self.start else score
+        )
 
-    def calibration(self, basis: str, penalty: float) -> tuple[float, float]:
-        """The intercept and slope of the log odds of an event, fitted to held-out scores."""
-        from sklearn.linear_model import LogisticRegression  # scoring does not wait for it
-
-        weights = self.censoring_weights
-        scores, event = self._held_out(basis, penalty), self.poor
-        line = LogisticRegression().fit(scores[:, None], event, sample_weight=weights)
-        if line.coef_.item() <= 0:  # no evidence that the score works: give everyone the base rate
-            return round(float(logit(np.average(event, weights=weights))), 4), 0.0
-        return round(line.intercept_.item(), 4), round(line.coef_.item(), 4)
+    def calibration(self, scores: np.ndarray) -> Calibration:
+        """How the odds of an event by the horizon rise with held-out scores."""
+        return Calibration.fit(scores, self.poor, self.censoring_weights, self.cohort)
 
 
 def strata(cohorts: Sequence[Cohort]) -> np.ndarray:

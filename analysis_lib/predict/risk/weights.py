@@ -1,32 +1,45 @@
-"""A linear risk score on modules and their genes, and each module's share of it."""
+"""A linear risk score on modules and their genes, and each process's share of it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from ...gene_sets import GeneSets
-from ..reference import Reference, row_chunks
+from ..reference import MAX_GAPS, Reference, row_chunks
+from .processes import OTHER, Process, find_processes
 
 MIN_MEASURED = 3
-BROADEST_DRIVER = 300  # genes; a broader set, such as "cytoplasm", explains nothing
+LEAST_COVERAGE = 0.1
+
+
+def damping_of(references: Sequence[Reference], genes: pd.Index) -> pd.Series:
+    """Each gene's mean percentile of spread in the cohorts, as a flat gene is mostly noise.
+
+    A cohort of z-scores cannot tell, and a gene on which no cohort can is taken as typical.
+    """
+    telling = [reference.plain_spread for reference in references if not reference.is_z_scored]
+    votes = pd.DataFrame({n: s.rank(pct=True) for n, s in enumerate(telling)}, genes, dtype=float)
+    return votes.mean(axis=1).fillna(0.5).round(3).clip(lower=0.001)
 
 
 class Features:
-    """Gene z-scores and module scores, as one reference cohort defines them.
+    """Damped z-scores and module scores, as one reference cohort defines them.
 
-    A z-score is damped by the percentile of the gene's spread, as a flat gene is mostly noise. A
-    module's score is the sum over its genes, standardised in the reference. It is 0 if the platform
-    measures fewer than three of its genes (or not all of a smaller module).
+    A module's score is the sum over its genes, standardised in the reference. It is 0 if the
+    platform measures fewer than three of its genes (or not all of a smaller module).
     """
 
-    def __init__(self, cohort: pd.DataFrame, modules: GeneSets, genes: pd.Index) -> None:
-        self.reference = Reference.of(cohort)
-        self.genes = genes.intersection(self.reference.genes, sort=False)
+    def __init__(
+        self, cohort: pd.DataFrame, reference: Reference, modules: GeneSets, damping: pd.Series
+    ) -> None:
+        self.reference = reference
+        self.genes = damping.index.intersection(reference.genes, sort=False)
         membership = modules.membership(self.genes).astype(np.float32)
-        self.cohort_z = [_damped(chunk, self.reference, self.genes) for chunk in row_chunks(cohort)]
+        self.cohort_z = list(_damped(cohort, reference, damping[self.genes]))
         sums = np.vstack([(membership @ z.T).T for z in self.cohort_z])
         spread = sums.std(axis=0, dtype=float)
         enough = membership.sum(axis=1) >= np.minimum(modules.sizes(), MIN_MEASURED).to_numpy()
@@ -38,94 +51,155 @@ class Features:
         self.cohort_modules = sums
 
 
-def _damped(expression: pd.DataFrame, reference: Reference, genes: pd.Index) -> np.ndarray:
-    columns = reference.genes.get_indexer(genes)
-    percentile = pd.Series(reference.spread).rank(pct=True).to_numpy(np.float32)
-    return reference.z_scores(expression).to_numpy().take(columns, axis=1) * percentile[columns]
+def _damped(table: pd.DataFrame, reference: Reference, damping: pd.Series) -> Iterator[np.ndarray]:
+    columns, factors = reference.genes.get_indexer(damping.index), damping.to_numpy(np.float32)
+    for chunk in row_chunks(table):
+        yield reference.z_scores(chunk).to_numpy().take(columns, axis=1) * factors
 
 
 @dataclass(frozen=True, eq=False)
 class Scale:
     """All that a score takes from a reference cohort, in which it has mean 0 and spread 1.
 
-    ``modules`` has one over the spread of each module's sum, and ``centre`` the mean z-score of
-    each of the score's genes that the ``reference`` has.
+    ``modules`` has one over the spread of each module's sum. For each of the score's genes that the
+    ``reference`` has, ``centre`` is its mean z-score, and ``shares`` its part of the variance.
     """
 
     reference: Reference
     modules: np.ndarray
     centre: np.ndarray
+    shares: np.ndarray
     spread: float
 
     def parameters(self) -> dict[str, Any]:
         """The scale as plain data."""
-        genes = {name: values.tolist() for name, values in vars(self.reference).items()}
-        own = {"modules": self.modules.tolist(), "centre": self.centre.tolist()}
-        return genes | own | {"risk_spread": self.spread}
+        parts = {n: v for n, v in vars(self.reference).items() if n in ("genes", "mean", "spread")}
+        parts |= {"modules": self.modules, "centre": self.centre, "shares": self.shares}
+        if self.reference.unit is not None:
+            parts |= {"unit": self.reference.unit, "brightest": self.reference.brightest}
+        return {n: np.asarray(v).tolist() for n, v in parts.items()} | {"risk_spread": self.spread}
 
     @classmethod
     def restore(cls, saved: dict[str, Any]) -> "Scale":
         """The inverse of ``parameters``."""
         mean, spread = np.array([saved["mean"], saved["spread"]], np.float32)
-        own = np.array(saved["modules"], float), np.array(saved["centre"], float)
-        return cls(Reference(pd.Index(saved["genes"]), mean, spread), *own, saved["risk_spread"])
+        unit = np.array(saved["unit"], np.float32) if "unit" in saved else None
+        brightest = saved.get("brightest", np.inf)
+        reference = Reference(pd.Index(saved["genes"]), mean, spread, unit, brightest)
+        modules, centre, shares = (
+            np.array(saved[n], float) for n in ("modules", "centre", "shares")
+        )
+        return cls(reference, modules, centre, shares, saved["risk_spread"])
 
 
 @dataclass(frozen=True, eq=False)
 class RiskScore:
-    """Weights on module scores and on gene z-scores. Every gene belongs to some module."""
+    """Weights on module scores and on gene z-scores, and the ``damping`` of each z-score.
+
+    A score of format 1 has no damping, and takes it from the spreads of the reference.
+    """
 
     modules: GeneSets
     module_weights: pd.Series
     gene_weights: pd.Series
+    damping: pd.Series | None
 
     @property
     def genes(self) -> pd.Index:
         """The genes that the score reads."""
         return self.gene_weights.index
 
-    def scale(self, features: Features) -> Scale:
-        """The score's scale in the cohort of ``features``."""
-        z = features.cohort_z
-        weights = self._weights(features.genes, features.module_scale)
-        totals = np.concatenate([(part * weights).sum(axis=1) for part in z])
-        centre = np.sum([part.sum(axis=0, dtype=float) for part in z], axis=0) / len(totals)
-        return Scale(features.reference, features.module_scale, centre, float(totals.std()) or 1.0)
+    @cached_property
+    def weights(self) -> pd.Series:
+        """The weight on each gene's z-score, were a module's spread the root of its size."""
+        weights = self._weights(self.genes, self.modules.sizes().clip(lower=1).to_numpy() ** -0.5)
+        return pd.Series(weights, self.genes) * (1 if self.damping is None else self.damping)
+
+    @cached_property
+    def processes(self) -> list[Process]:
+        """The few processes by which every patient's risk is explained."""
+        return find_processes(self.weights, self.modules)
+
+    def plus(self, other: "RiskScore", times: float) -> "RiskScore":
+        """This score and so many ``times`` another, which damps its genes in the same way."""
+        assert self.damping is not None and other.damping is not None
+        used = other.module_weights[other.module_weights != 0]
+        added = {f"{name} ({len(self.modules) + n})": name for n, name in enumerate(used.index)}
+        modules = GeneSets({**self.modules, **{new: other.modules[n] for new, n in added.items()}})
+        return RiskScore(
+            modules,
+            pd.Series(np.r_[self.module_weights, times * used], list(modules)),
+            (genes := self.gene_weights.add(times * other.gene_weights, fill_value=0)),
+            self.damping.combine_first(other.damping)[genes.index],
+        )
+
+    def scale(self, cohort: pd.DataFrame) -> Scale:
+        """The score's scale in a reference cohort."""
+        reference = Reference.of(cohort, unit_free=self.damping is not None)
+        features = Features(cohort, reference, self.modules, self._damping(reference))
+        z, weights = features.cohort_z, self._weights(features.genes, features.module_scale)
+        centre = np.sum([part.sum(axis=0, dtype=float) for part in z], axis=0) / len(cohort)
+        measured = np.sum([(part != 0).sum(axis=0) for part in z], axis=0).clip(1)
+        shares = weights * np.sum([(part @ weights) @ part for part in z], axis=0) / measured
+        shares /= shares.sum() or 1
+        if self.damping is None and any(_has_gaps(part).any() for part in z):
+            shares[:] = 0  # format 1 makes up for no gaps that its reference has too
+        totals = np.concatenate([(part * weights).sum(1) / _coverage(part, shares) for part in z])
+        return Scale(reference, features.module_scale, centre, shares, float(totals.std()) or 1.0)
 
     def risk(self, expression: pd.DataFrame, scale: Scale) -> pd.Series:
         """Each sample's risk."""
-        genes = self.genes.intersection(scale.reference.genes, sort=False)
-        weights = self._weights(genes, scale.modules)
         # Summed row by row: a matrix product could round differently in another batch.
-        parts = [
-            ((_damped(chunk, scale.reference, genes) - scale.centre) * weights).sum(axis=1)
-            for chunk in row_chunks(expression)
-        ]
-        return pd.Series(np.concatenate(parts) / scale.spread, expression.index, name="score")
+        parts = [terms.sum(axis=1) for terms in self._terms(expression, scale)]
+        return pd.Series(np.concatenate(parts), expression.index, name="score")
+
+    def measured_processes(self, scale: Scale) -> list[Process]:
+        """Each process, cut to the genes that are measured and pull its way on this platform."""
+        genes = self._damping(scale.reference).index
+        sign = pd.Series(np.sign(self._weights(genes, scale.modules)), genes)
+        kept = ((p, sign.reindex(p.genes) == p.direction) for p in self.processes)
+        return [replace(p, genes=p.genes[agree]) for p, agree in kept if agree.any()]
 
     def contributions(self, expression: pd.DataFrame, scale: Scale) -> pd.DataFrame:
-        """Samples by modules. Each row adds up to that sample's risk."""
-        genes = self.genes.intersection(scale.reference.genes, sort=False)
-        members = self.modules.membership(genes).astype(float)
-        shares = sparse.diags_array(self.module_weights.to_numpy() * scale.modules) @ members
-        shares += _credit_to_one_module(self.gene_weights[genes].to_numpy(), members)
-        centred = _damped(expression, scale.reference, genes) - scale.centre
-        parts = shares @ centred.T / scale.spread
-        return pd.DataFrame(parts.T, expression.index, list(self.modules))
+        """Samples by processes, and then all other genes. Each row adds up to the sample's risk."""
+        genes = self._damping(scale.reference).index
+        columns = {p.name: genes.get_indexer(p.genes) for p in self.measured_processes(scale)}
+        columns[OTHER] = np.setdiff1d(
+            np.arange(len(genes)), np.concatenate([[], *columns.values()])
+        )
+        parts = [
+            np.column_stack([terms.take(members, 1).sum(axis=1) for members in columns.values()])
+            for terms in self._terms(expression, scale)
+        ]
+        return pd.DataFrame(np.vstack(parts), expression.index, list(columns))
+
+    def _terms(self, expression: pd.DataFrame, scale: Scale) -> Iterator[np.ndarray]:
+        """Samples by genes, some samples at a time: what each gene adds to the risk."""
+        damping = self._damping(scale.reference)
+        weights = self._weights(damping.index, scale.modules) / scale.spread
+        for z in _damped(expression, scale.reference, damping):
+            yield (z - scale.centre) * weights / _coverage(z, scale.shares)[:, None]
+
+    def _damping(self, reference: Reference) -> pd.Series:
+        """Of the score's genes that the reference has."""
+        genes = self.genes.intersection(reference.genes, sort=False)
+        if self.damping is None:
+            return pd.Series(reference.spread, reference.genes).rank(pct=True)[genes]
+        return self.damping[genes]
 
     def _weights(self, genes: pd.Index, module_scale: np.ndarray) -> np.ndarray:
         """Each gene's own weight, and what it has through its modules."""
-        through = (self.module_weights.to_numpy() * module_scale) @ self.modules.membership(genes)
-        return self.gene_weights[genes].to_numpy() + through
+        weights, through = self.gene_weights[genes].to_numpy(), self.module_weights * module_scale
+        if not through.any():
+            return weights
+        return weights + through.to_numpy() @ self.modules.membership(genes)
 
 
-def _credit_to_one_module(weights: np.ndarray, members: sparse.csr_array) -> sparse.csr_array:
-    """Modules by genes: each gene's weight, in the one of its modules whose weights agree most.
+def _has_gaps(z: np.ndarray) -> np.ndarray:
+    return (z == 0).sum(axis=1) > MAX_GAPS * z.shape[1]
 
-    Dividing it among all its modules would dilute a process that many sets describe, such as the
-    cell cycle, and leave large obscure sets to lead the explanation.
-    """
-    sizes = np.maximum(members.sum(axis=1), 1)
-    agreement = np.abs(members @ weights) / np.sqrt(sizes) * (sizes <= BROADEST_DRIVER)
-    module = (sparse.diags_array(1 + agreement) @ members).argmax(axis=0)
-    return sparse.csr_array((weights, (module, np.arange(len(weights)))), members.shape)
+
+def _coverage(z: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """How much of the score a sample's measured genes carry; 1 unless it has many gaps."""
+    lost = np.where(z == 0, shares, 0).sum(axis=1) * _has_gaps(z)
+    return np.clip(1 - lost, LEAST_COVERAGE, 1)

@@ -9,12 +9,11 @@ from typing import Any
 import pandas as pd
 
 from .._runtime.options import as_file, as_list
-from .._runtime.paths import DATA
 from ..cohort import Cohort
 from ..errors import InputError, NotApplicable, unknown
 from ..genes import known_share
 from ..predict.frozen import SavedModel
-from ..predict.frozen_json import load_model
+from ..predict.frozen_json import load_model, shipped_models
 from ..predict.published import DISEASES, published_signatures, usual_name
 from ..predict.reference import ENOUGH_GENES, standardised
 from ..predict.signature import Signature, read_signature
@@ -64,14 +63,15 @@ class Candidate:
 
     def was_learnt_from(self, cohort: Cohort) -> bool:
         """Whether the cohort helped to choose the genes or their weights."""
-        trained_on = getattr(self.method, "about", {}).get("trained_on", ())
-        names = [*getattr(self.estimator, "learnt_from", ()), *(c["cohort"] for c in trained_on)]
+        if isinstance(self.method, SavedModel) and self.method.learnt_from(cohort):
+            return True
+        names = getattr(self.estimator, "learnt_from", ())
         return cohort.name.casefold() in map(str.casefold, names)
 
     def log_odds(self, scores: pd.Series) -> pd.Series | None:
         """Of an event, but for a constant, if this is a model that knows how they rise."""
         line = getattr(self.estimator, "calibration_", None)
-        return None if line is None else line[1] * scores
+        return None if line is None else line.slope * scores
 
     def scores(self, cohort: Cohort) -> pd.Series:
         """Each sample's score, unless the cohort taught it or measures too little of it."""
@@ -84,11 +84,6 @@ class Candidate:
                 f"the weight, and {LEAST_COVERAGE:.0%} is needed."
             )
         return self.method.predictions(cohort, cohort)["score"].astype(float)
-
-
-def shipped_models() -> list[str]:
-    """The diseases that have a model in the library."""
-    return sorted(path.name.split(".")[0] for path in (DATA / "models").glob("*.json.gz"))
 
 
 def named(score: str) -> Candidate:

@@ -32,11 +32,11 @@ from .preparation import compendium_sizes as compendium_sizes
 from .preparation import gene_set_sizes as gene_set_sizes
 from .preparation import level_cuts as level_cuts
 from .preparation import pooling as pooling
+from .processes import leading_sets as leading_sets
+from .processes import sets_beside_random as sets_beside_random
 from .score_checks import among_random as among_random
 from .score_checks import probabilities as probabilities
 from .score_checks import thirds_by_cohort as thirds_by_cohort
-from .processes import leading_sets as leading_sets
-from .processes import sets_beside_random as sets_beside_random
 from .segal_steps import condition_links as condition_links
 from .segal_steps import module_yield as module_yield
 from .segal_steps import segal_procedure as segal_procedure

@@ -33,7 +33,7 @@ one-way [marks](predictor.md#the-model-file), and no cohort's values. All are fo
 `make models` rewrites the models and this page. Every figure is a C-index, for which 0.5 is chance,
 with each cohort left out in turn. Cohorts are pooled by random effects, and ranges are 95%
 intervals. A published signature is approximated on z-scores, and never judged on a cohort that it
-came from. A panel is drawn at random from the genes that the held-out cohort measures, five times."""
+came from. A panel is drawn at random from the genes of the held-out cohort, five times."""
 
 
 @dataclass(frozen=True)

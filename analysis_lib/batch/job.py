@@ -13,7 +13,7 @@ from .._runtime.cache import PRESENTATION, library_digest
 from .._runtime.fingerprint import file_sha256, fingerprint
 from .._runtime.ledger import SUPERSEDED, Ledger
 from .._runtime.options import as_file
-from .._runtime.paths import PACKAGE
+from .._runtime.paths import DATA, PACKAGE
 from ..errors import InputError, NotApplicable
 from .catalogue import Notebook, Value
 from .kernel import execute
@@ -123,4 +123,5 @@ def _explain(error: tuple[str, str] | None) -> tuple[str, str]:
 @cache
 def _code_digest() -> str:
     shown_by = [sorted((PACKAGE / folder).rglob("*.py")) for folder in PRESENTATION]
-    return fingerprint((library_digest(), shown_by))
+    scores = sorted([*DATA.glob("models/*"), *DATA.glob("knowledge/signatures*")])  # in no study
+    return fingerprint((library_digest(), shown_by, scores))

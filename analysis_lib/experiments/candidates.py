@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +14,10 @@ from ..errors import InputError, NotApplicable, unknown
 from ..genes import known_share
 from ..predict.frozen import SavedModel
 from ..predict.frozen_json import load_model, shipped_models
+from ..predict.marks import marked_as
 from ..predict.published import DISEASES, published_signatures, usual_name
 from ..predict.reference import ENOUGH_GENES, standardised
+from ..predict.risk.probability import Calibration
 from ..predict.signature import Signature, read_signature
 from ..study.from_file import study_entries
 
@@ -30,10 +32,10 @@ EXAMPLE = (
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """A signature or a model, with its ``name`` for a reader and its ``disease`` if it has one."""
+    """A ``Signature`` or a ``SavedModel``, with its ``name`` and its ``disease``, if any."""
 
     name: str
-    method: Signature | SavedModel
+    method: Any
     disease: str = ""
 
     @property
@@ -65,24 +67,30 @@ class Candidate:
         """Whether the cohort helped to choose the genes or their weights."""
         if isinstance(self.method, SavedModel) and self.method.learnt_from(cohort):
             return True
-        names = getattr(self.estimator, "learnt_from", ())
-        return cohort.name.casefold() in map(str.casefold, names)
+        names = {name.casefold() for name in getattr(self.estimator, "learnt_from", ())}
+        # The shipped model knows a published signature's patients under any name.
+        shipped = _shipped(self.disease) if names else None
+        marks = [m for m in shipped.estimator.marks_ if m["cohort"] in names] if shipped else []
+        return cohort.name.casefold() in names or bool(marked_as(cohort, marks))
 
-    def log_odds(self, scores: pd.Series) -> pd.Series | None:
-        """Of an event, but for a constant, if this is a model that knows how they rise."""
-        line = getattr(self.estimator, "calibration_", None)
-        return None if line is None else line.slope * scores
+    @property
+    def calibration(self) -> Calibration | None:
+        """How the odds of an event rise with the score, if this is a model that knows."""
+        return getattr(self.estimator, "calibration_", None)
 
     def scores(self, cohort: Cohort) -> pd.Series:
         """Each sample's score, unless the cohort taught it or measures too little of it."""
         if self.was_learnt_from(cohort):
             raise NotApplicable(LEARNT)
         genes, share = self.coverage(cohort)
-        if share < LEAST_COVERAGE and genes < ENOUGH_GENES:
-            raise NotApplicable(
-                f"It measures {genes:.0f} of the {len(self.weights):,} genes, with {share:.0%} of "
-                f"the weight, and {LEAST_COVERAGE:.0%} is needed."
-            )
+        found = f"It measures {genes:.0f} of the {len(self.weights):,} genes"
+        if isinstance(self.estimator, Signature):
+            if share < LEAST_COVERAGE and genes < ENOUGH_GENES:
+                raise NotApplicable(
+                    f"{found}, with {share:.0%} of the weight, and {LEAST_COVERAGE:.0%} is needed."
+                )
+        elif genes < (needed := min(len(self.weights) // 2 or 1, self.method.smallest_panel)):
+            raise NotApplicable(f"{found}, and {needed:,} are needed.")
         return self.method.predictions(cohort, cohort)["score"].astype(float)
 
 
@@ -91,13 +99,9 @@ def named(score: str) -> Candidate:
     if not (text := score.strip()):
         return Candidate("15-gene hypoxia signature", Signature(EXAMPLE))
     if path := as_file(score):
-        return (
-            _model(path.name, path)
-            if _is_model(path)
-            else Candidate(path.name, read_signature(path))
-        )
+        return _saved(path) if _is_model(path) else Candidate(path.name, read_signature(path))
     if text.casefold() in shipped_models():
-        return _model(f"shipped {text.casefold()} model", text.casefold())
+        return Candidate(f"shipped {text.casefold()} model", _shipped(text), text.casefold())
     published = {
         spelling.casefold(): Candidate(name.replace(" (", " signature ("), signature, disease)
         for disease in DISEASES
@@ -120,8 +124,8 @@ def named(score: str) -> Candidate:
 def rivals(candidate: Candidate, disease: str) -> list[Candidate]:
     """The disease's published signatures and its shipped model, but for the candidate itself."""
     found = [Candidate(_short(n), s, disease) for n, s in published_signatures(disease).items()]
-    if usual_name(disease) in shipped_models():
-        found.append(_model("shipped model", usual_name(disease)))
+    if model := _shipped(disease):
+        found.append(Candidate("shipped model", model, disease))
     return [rival for rival in found if not rival.weights.equals(candidate.weights)]
 
 
@@ -147,11 +151,16 @@ def _is_model(path: Path) -> bool:
         return path.suffix.lower() == ".json" or file.read(64).lstrip().startswith(b"{")
 
 
-def _model(name: str, source: str | Path) -> Candidate:
-    model = load_model(source)
+def _saved(path: Path) -> Candidate:
+    model = load_model(path)
     if not hasattr(model.estimator, "fit_cohorts"):
-        raise InputError(f"{name} takes features and not expression, so it cannot be validated.")
-    return Candidate(name, model, model.about.get("disease", ""))
+        raise InputError(f"{path} takes features and not expression, so it cannot be validated.")
+    return Candidate(path.name, model, model.about.get("disease", ""))
+
+
+@cache
+def _shipped(disease: str) -> SavedModel | None:
+    return load_model(name) if (name := usual_name(disease)) in shipped_models() else None
 
 
 def _short(name: str) -> str:

@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import brentq
-from scipy.special import expit
 
 from .._runtime.arguments import check_rate
 from ..cohort import Cohort
@@ -18,6 +16,7 @@ from ..evaluate.pooling import POOLED
 from ..evaluate.result import Benchmark
 from ..evaluate.splits import Patients
 from ..predict.reference import MIN_REFERENCE
+from ..predict.risk.probability import Calibration
 from ..predict.signature import Signature
 from .added_value import ALONE
 from .candidates import LEARNT, Candidate
@@ -52,8 +51,8 @@ class Scored:
         if self.cohorts:
             return self
         advice = (
-            " Give a study of other patients; if these are others, rename their cohort. How a "
-            "model did on cohorts that were held out is on its card: see docs/predictor.md."
+            " Give a study of other patients. How the shipped models did on cohorts that were held "
+            "out, beside the published signatures, is on their cards in docs/models.md."
         )
         raise NotApplicable(
             f"No cohort is left that can judge the score. {' '.join(self.reasons())}"
@@ -89,7 +88,7 @@ def proliferation(genes: Iterable[int], cohorts: Sequence[Cohort]) -> pd.Series:
 
 
 def with_probabilities(
-    rows: pd.DataFrame, log_odds: pd.Series | None, base_rate: float = 0
+    rows: pd.DataFrame, scores: pd.Series, line: Calibration | None, base_rate: float = 0
 ) -> dict[str, pd.DataFrame]:
     """By cohort, its rows with a ``probability`` whose mean is ``base_rate``, or else its own rate.
 
@@ -99,10 +98,10 @@ def with_probabilities(
         check_rate("base_rate", base_rate)
     found = {}
     for name, part in rows.groupby("cohort", sort=False):
-        if log_odds is not None and part["label"].nunique() == 2:
-            own, rate = log_odds[name][part["sample"]].to_numpy(), base_rate or event_rate(part)
-            shift = brentq(lambda s, x, mean: expit(x + s).mean() - mean, -99, 99, (own, rate))
-            found[name] = part.assign(probability=expit(own + shift))
+        if line and part["label"].nunique() == 2:
+            own = scores[name][part["sample"]]
+            chances = line.chances(own, own, base_rate or event_rate(part))
+            found[name] = part.assign(probability=chances["probability"].to_numpy())
     return found
 
 

@@ -13,6 +13,7 @@ from ..experiments.added_value import ADJUSTED, ALONE, BOTH, PROLIFERATION
 from ..experiments.candidates import Candidate
 from ..experiments.validation import Scored
 from ..io.cells import some
+from ..predict.frozen import SavedModel
 from ..predict.published import usual_name
 from ..predict.signature import Signature
 from .markup import number
@@ -91,6 +92,9 @@ def cautions(candidate: Candidate, disease: str, own: Scored, coverage: pd.DataF
     if len(low := shares[shares < WELL_COVERED]):
         where = ", ".join(f"{share:.0%} in {name}" for name, share in low.items())
         notes.append(f"Only a part of the score's weight is on measured genes: {where}.")
+    if isinstance(model := candidate.method, SavedModel):
+        fewest = int(coverage["genes"][own.cohorts].min())
+        notes += filter(None, [model.warning, model.panel_cost(fewest)])
     if unknown := getattr(candidate.estimator, "unrecognised", ()):
         notes.append(f"Left out as naming no single gene: {some(unknown)}.")
     return notes

@@ -125,7 +125,7 @@ class SavedModel:
         elif method.modules_:
             columns.append(drivers.of_modules(method, expression, cohort, percentile))
         table = pd.concat([*columns, found.alone, measured.rename("genes_measured")], axis=1)
-        said = {n: f"{self.warning} {self._panel_cost(n)}".strip() for n in measured.unique()}
+        said = {n: f"{self.warning} {self.panel_cost(n)}".strip() for n in measured.unique()}
         table = table.assign(warning=measured.map(said)).rename_axis("sample")
         table.attrs = {"notes": found.notes, "parts": found.parts.to_dict("index")}
         return table
@@ -147,14 +147,19 @@ class SavedModel:
                 "patients to its scale. Fit it with standardise=True, or call decision_function."
             )
         described = Reference.of(cohort, unit_free=True)
-        useful = [row["genes"] for row in self.about.get("panels", ()) if row["is_useful"]]
-        enough = min(useful, default=ENOUGH_GENES)
-        measured = check_coverage(expression, described, self.estimator.genes_, enough)
+        measured = check_coverage(expression, described, self.estimator.genes_, self.smallest_panel)
         if is_other:
             check_platform(expression, described)
         return measured
 
-    def _panel_cost(self, genes: int) -> str:
+    @property
+    def smallest_panel(self) -> int:
+        """The fewest genes with which the model is of use."""
+        useful = [row["genes"] for row in self.about.get("panels", ()) if row["is_useful"]]
+        return min(useful, default=ENOUGH_GENES)
+
+    def panel_cost(self, genes: int) -> str:
+        """A sentence on what is lost with so few genes, if that was measured."""
         smaller = [row for row in self.about.get("panels", ()) if row["genes"] <= genes]
         if not smaller or genes > min(LARGEST_PANEL, len(self.estimator.genes_) / 2):
             return ""

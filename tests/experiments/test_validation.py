@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import analysis_lib as al
-from analysis_lib import evaluate
+from analysis_lib import evaluate, predict
 from analysis_lib.experiments import added_value, candidates, validation
 from analysis_lib.notebook import write_up
 from tests.simulated_cohorts import CAUSAL, MODULES, in_batches, simulate
@@ -99,7 +99,9 @@ def test_probabilities_have_the_level_of_their_anchor(base_rate):
     cohorts = [simulate("a", 0), simulate("b", 1, times=False)]
     own = validation.scored(TRUE, cohorts)
     rows = validation.judged({"score": own.in_sd}, evaluate.Patients(cohorts)).predictions
-    chances = validation.with_probabilities(rows, own.in_sd, base_rate)
-    assert list(chances) == ["a", "b"] and not validation.with_probabilities(rows, None)
+    chances = validation.with_probabilities(
+        rows, own.in_sd, predict.Calibration(0.5, 1, 0), base_rate
+    )
+    assert list(chances) == ["a", "b"] and not validation.with_probabilities(rows, own.in_sd, None)
     for found in map(evaluate.brier, chances.values()):
         assert found["predicted"] == pytest.approx(base_rate or found["observed"])

@@ -8,8 +8,11 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 
+from ..evaluate.measures import AUC
+from ..evaluate.result import Benchmark
 from ..predict.double_loop import DoubleLoop
 from . import style
+from .meta_analysis import pooled_forest
 from .panels import forest, roc
 
 COLOURS = {"Genes": style.GENES} | dict(
@@ -121,42 +124,34 @@ def wilcoxon_tables(tests: Mapping[str, tuple[pd.DataFrame, pd.DataFrame]]) -> F
     return figure
 
 
-def robustness(gains: pd.DataFrame, by_choice: pd.DataFrame) -> Figure:
-    """The ``gain`` over genes in each halving, and the conclusions under other choices."""
-    figure, (left, right) = plt.subplots(1, 2, figsize=(style.WIDTH, 3.5), width_ratios=[1.2, 1])
-    where = {"x": "gain", "y": "experiment", "ax": left}
-    sns.stripplot(gains, **where, **_BY_KIND, dodge=True, jitter=False, size=4, alpha=0.8)
-    left.axvline(0, **style.GUIDE)
-    left.set(title="Other halves", xlabel="AUC less that of genes", ylabel="")
-    rows = by_choice.reset_index()
-    colours = dict(zip(rows["conclusion"].unique(), style.NEUTRALS, strict=False))
-    forest(right, rows, "choice", "conclusion", colours, 0)
-    right.set(title="Other choices", xlabel="Mean difference in AUC")
-    right.locator_params(axis="x", nbins=4)
-    style.legend_below(figure, 6)
+def halvings(overall: pd.DataFrame, each: pd.DataFrame) -> Figure:
+    """For each ``contrast``, its interval by ``design``, over the estimate of ``each`` halving."""
+    contrasts = overall.groupby("contrast", sort=False)
+    size = style.WIDTH, 1.1 + 0.26 * overall["design"].nunique()
+    figure, panels = plt.subplots(1, len(contrasts), figsize=size, sharex=True, squeeze=False)
+    for axes, (contrast, rows) in zip(panels[0], contrasts, strict=True):
+        forest(axes, rows, "design", reference=0)
+        dots = each[each["contrast"] == contrast]
+        dots = dots[dots.duplicated("design", keep=False)]
+        heights = pd.Index(rows["design"]).get_indexer(dots["design"]) + 0.28
+        axes.scatter(dots["estimate"], heights, 7, style.GREY, alpha=0.7, linewidths=0)
+        axes.set_title(contrast)
+        axes.label_outer()
+    figure.supxlabel("Paired difference in C-index; the paper's side is to the right")
     return figure
 
 
-def headline(
-    whole: pd.DataFrame, differences: pd.DataFrame, names: Mapping[str, str], training: str
-) -> Figure:
-    """Genes beside modules (BC) on each independent cohort, and their paired difference."""
-    height = 1.4 + 0.27 * len(whole.index.unique("experiment"))
-    figure, (left, right) = plt.subplots(1, 2, figsize=(style.WIDTH, height), sharey=True)
-    kinds = {"Genes": "Single genes", "BC": "Modules"}
-    both, gain = (
-        table.query("features in ['Genes', 'BC']").rename(names, level=0).rename(kinds, level=1)
-        for table in (whole, differences)
-    )
-    colours = {name: COLOURS[kind] for kind, name in kinds.items()}
-    forest(left, both.reset_index(), "experiment", "features", colours, 0.5)
-    forest(right, gain.reset_index(), "experiment", "features", reference=0)
-    left.set_xlabel(f"AUC with 95% interval, trained on {style.label(training, 20)}")
-    reach = max(map(abs, right.get_xlim()))
-    right.set(xlim=(-reach, reach), xlabel="Paired difference in AUC, modules less genes")
-    right.locator_params(axis="x", nbins=6)
-    right.set_title("← genes better", color=style.GENES, weight="normal", size=8)
-    right.set_title("modules better →", loc="right", color=style.MODULES, weight="normal", size=8)
-    left.legend(ncols=2, fontsize=8, loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0)
+def headline(result: Benchmark, training: str) -> Figure:
+    """Modules (BC) less genes in each cohort and pooled, by the C-index and by the paper's AUC."""
+    labelled = result.predictions.dropna(subset="label")
+    parts = {
+        "C-index, on all patients": result.meta_analysis("BC", "Genes"),
+        "AUC, without those censored early": Benchmark(
+            labelled.assign(event=labelled["label"])
+        ).meta_analysis("BC", "Genes", AUC),
+    }
+    table = pd.concat(part.assign(disease=name) for name, part in parts.items())
+    label = f"Modules less genes, trained on {style.label(training, 20)}"
+    figure = pooled_forest(table, label, 0, "+z.3f", sides=("genes better", "modules better"))
     figure.suptitle("Do modules predict outcome in new patients better than genes?", weight="bold")
     return figure

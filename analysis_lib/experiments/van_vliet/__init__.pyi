@@ -12,8 +12,10 @@ from .grid import run_experiments as run_experiments
 from .grid import table_one as table_one
 from .ranks import areas as areas
 from .ranks import compare as compare
-from .robustness import over_splits as over_splits
-from .robustness import under_other_choices as under_other_choices
+from .ranks import differences as differences
+from .ranks import rank_tests_by_halving as rank_tests_by_halving
 from .settings import Settings as Settings
 from .signatures import method_of as method_of
 from .signatures import signature_of as signature_of
+from .specifications import default_choices as default_choices
+from .specifications import under_every_choice as under_every_choice

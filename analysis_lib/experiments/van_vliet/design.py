@@ -5,7 +5,7 @@ related to a tested patient trains or is in a compendium of that experiment. All
 experiment are first cut to the same genes, so that no feature type knows more than another.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
@@ -48,6 +48,11 @@ class Experiment:
         trained = self.training.labels().groupby(self.training.patients).first()
         sides = trained, pd.concat(cohort.labels() for cohort in self.validation)
         return all(np.bincount(side, minlength=2).min() >= MIN_OF_EACH_OUTCOME for side in sides)
+
+    @property
+    def cohorts(self) -> set[str]:
+        """The names of the cohorts that train or are tested."""
+        return {*self.split.train.unique("cohort"), *self.split.test.unique("cohort")}
 
     @property
     def on_halves(self) -> bool:
@@ -121,7 +126,7 @@ class Design:
             raise NotApplicable("Every patient to learn from is also among those tested.")
         return {experiment.name: experiment for experiment in found if experiment}
 
-    @property
+    @cached_property
     def usable(self) -> dict[str, Experiment]:
         """The experiments that have enough outcomes to fit a classifier and to judge it."""
         if usable := {name: e for name, e in self.experiments.items() if e.has_enough_outcomes}:
@@ -177,6 +182,17 @@ class Design:
                 own = {"BC": e.compendia["BC"]}
                 found[cohort.name] = replace(e, compendia=own, feature_types=("Genes", "BC"))
         return found
+
+    def independent(self, passing: Collection[str], role: str = "V") -> Iterator[Experiment]:
+        """The most independent test that the study allows of what V or W teaches.
+
+        That is each other cohort that is ``passing`` the positive control; failing any, each other
+        cohort; and failing those, the first experiment over all halvings.
+        """
+        others = [e for e in self.elsewhere(role).values() if e.has_enough_outcomes]
+        if others:
+            return iter([e for e in others if e.name in passing] or others)
+        return (e for e in self.halvings() if e.name == next(iter(self.usable)))
 
     def _on_common_genes(self, platforms: Iterable[str], wanted: Iterable[str]) -> Patients:
         """Only the platforms' lists of genes are looked at, and no measurement."""

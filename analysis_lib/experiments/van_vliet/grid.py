@@ -1,7 +1,9 @@
 """Van Vliet's steps 5 to 7: every feature type in every experiment, through ``benchmark``."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import groupby
 from typing import Any
 
 import pandas as pd
@@ -18,23 +20,26 @@ from .signatures import method_of, signature_of
 
 @cached
 def run_experiments(design: Design) -> Benchmark:
-    """Table 1. A ``method`` is a feature type, and a ``design`` an experiment."""
-    return scored(design, design.usable.values())
+    """Table 1. A ``method`` is a feature type, a ``design`` an experiment, a ``repeat`` a halving."""
+    return scored(design, design.halvings())
 
 
 @cached
-def on_other_cohorts(design: Design, role: str) -> Benchmark | None:
-    """Trained on all of V or W, each other cohort with enough outcomes is a ``design``."""
-    usable = [e for e in design.elsewhere(role).values() if e.has_enough_outcomes]
-    return Benchmark.joined(_benchmark(design, [e]) for e in usable) if usable else None
+def on_other_cohorts(design: Design, passing: Collection[str], role: str = "V") -> Benchmark:
+    """Genes and BC in ``design.independent``."""
+    experiments = design.independent(passing, role)
+    return scored(design, (replace(e, feature_types=("Genes", "BC")) for e in experiments))
 
 
 def scored(design: Design, experiments: Iterable[Experiment]) -> Benchmark:
-    """Some experiments of Table 1. Intra and Cross train on the same half, so they share fits."""
-    by_training: dict[str, list[Experiment]] = {}
-    for experiment in experiments:
-        by_training.setdefault(experiment.training.name, []).append(experiment)
-    return Benchmark.joined(_benchmark(design, alike) for alike in by_training.values())
+    """Each feature type of some experiments."""
+    return Benchmark.joined(_benchmark(design, alike) for alike in sharing_a_fit(experiments))
+
+
+def sharing_a_fit(experiments: Iterable[Experiment]) -> Iterator[list[Experiment]]:
+    """Runs of experiments that learn from the same patients and genes, as Intra and Cross do."""
+    runs = groupby(experiments, lambda e: (e.patients, e.split.train.tolist()))
+    return (list(alike) for _, alike in runs)
 
 
 def _benchmark(design: Design, alike: Sequence[Experiment]) -> Benchmark:

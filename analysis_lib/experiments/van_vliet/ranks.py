@@ -1,6 +1,7 @@
 """Van Vliet's step 8: areas, ranks and rank tests, and the paired intervals that it lacks."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import permutations
 
@@ -18,6 +19,8 @@ from .design import FEATURE_TYPES
 
 SINGLE = {kind: [kind] for kind in FEATURE_TYPES}
 GROUPED = {"Genes": ["Genes"], "BC+BCC": ["BC", "BCC"], "HCC+S456": ["HCC", "S456"]}
+KINDS = SINGLE | GROUPED
+CONTRASTS = (("BC", "Genes"), ("BC+BCC", "HCC+S456"), ("BC", "BCC"))  # the paper's: better, than
 KEYS = ["experiment", "features"]
 MEAN = "Mean"
 
@@ -41,13 +44,15 @@ class Comparison:
         return tables.dropna().rename_axis(["better", "than"]).rename("p")
 
 
-def areas(result: Benchmark, less: str | None = None) -> pd.DataFrame:
-    """By experiment and feature type, and then as means: the AUC, perhaps ``less`` another's."""
+def areas(result: Benchmark, less: str | None = None, measure: str = AUC) -> pd.DataFrame:
+    """By experiment and feature type, and then as means: a measure, perhaps ``less`` another's."""
     if less is None:
-        table = result.summary(AUC, "design")
+        table = result.summary(measure, "design")
     else:
         kinds = [kind for kind in result.methods if kind != less]
-        table = pd.concat(result.contrasts(k, less, AUC, "design").assign(method=k) for k in kinds)
+        table = pd.concat(
+            result.contrasts(k, less, measure, "design").assign(method=k) for k in kinds
+        )
     names = result.predictions["design"].unique().tolist()
     order = pd.MultiIndex.from_product([names + [POOLED] * (len(names) > 1), FEATURE_TYPES])
     table = table.set_index(["design", "method"])[COLUMNS].reindex(order)
@@ -89,11 +94,22 @@ def rank_tests(ranks: pd.Series, groups: Mapping[str, Sequence[str]]) -> pd.Data
     return table
 
 
-def conclusions(result: Benchmark) -> pd.DataFrame:
-    """The paper's two conclusions, each by its own rank test and by a paired interval."""
-    tests, kinds, found = compare(result).tests(), SINGLE | GROUPED, {}
-    for a, b in ("BC", "Genes"), ("BC+BCC", "HCC+S456"):
-        if (a, b) in tests:
-            difference = result.contrast(kinds[a], kinds[b], AUC, "design")
-            found[f"{a} over {b}"] = {**difference._asdict(), "rank test p": tests[a, b]}
-    return pd.DataFrame.from_dict(found, orient="index").rename_axis("conclusion")
+def rank_tests_by_halving(result: Benchmark) -> pd.DataFrame:
+    """The p-values of ``CONTRASTS`` that the paper would have reported with each halving."""
+    rows, found = result.predictions, {}
+    is_whole = ~rows["design"].str.startswith(("Intra", "Cross"))
+    for repeat in rows["repeat"].unique():
+        with suppress(NotApplicable):
+            tests = compare(Benchmark(rows[is_whole | (rows["repeat"] == repeat)])).tests()
+            found[repeat] = tests.reindex(CONTRASTS)
+    return pd.DataFrame(found).T.dropna(axis=1, how="all").rename_axis("halving")
+
+
+def differences(result: Benchmark, by: Sequence[str]) -> pd.DataFrame:
+    """Those of ``CONTRASTS`` that the result allows, as paired differences in C-index."""
+    tables = {
+        f"{a} less {b}": result.contrasts(KINDS[a], KINDS[b], by=by)
+        for a, b in CONTRASTS
+        if {*KINDS[a], *KINDS[b]} <= set(result.methods)
+    }
+    return pd.concat(tables, names=["contrast"]).reset_index(0).replace({"design": {POOLED: MEAN}})

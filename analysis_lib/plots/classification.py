@@ -8,6 +8,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 
+from ..errors import NotApplicable
 from ..evaluate.measures import AUC
 from ..evaluate.result import Benchmark
 from ..predict.double_loop import DoubleLoop
@@ -151,6 +152,8 @@ def headline(result: Benchmark, training: str) -> Figure:
         ).meta_analysis("BC", "Genes", AUC),
     }
     table = pd.concat(part.assign(disease=name) for name, part in parts.items())
+    if table.empty:
+        raise NotApplicable("No cohort gives a difference between genes and modules to draw.")
     label = f"Modules less genes, trained on {style.label(training, 20)}"
     figure = pooled_forest(table, label, 0, "+z.3f", sides=("genes better", "modules better"))
     figure.suptitle("Do modules predict outcome in new patients better than genes?", weight="bold")

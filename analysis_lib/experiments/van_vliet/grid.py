@@ -20,7 +20,7 @@ from .signatures import method_of, signature_of
 
 @cached
 def run_experiments(design: Design) -> Benchmark:
-    """Table 1. A ``method`` is a feature type, a ``design`` an experiment, a ``repeat`` a halving."""
+    """Table 1, by feature type (``method``), experiment (``design``) and halving (``repeat``)."""
     return scored(design, design.halvings())
 
 

@@ -97,7 +97,7 @@ def rank_tests(ranks: pd.Series, groups: Mapping[str, Sequence[str]]) -> pd.Data
 def rank_tests_by_halving(result: Benchmark) -> pd.DataFrame:
     """The p-values of ``CONTRASTS`` that the paper would have reported with each halving."""
     rows, found = result.predictions, {}
-    is_whole = ~rows["design"].str.startswith(("Intra", "Cross"))
+    is_whole = rows.groupby("design")["repeat"].transform("max") == 0
     for repeat in rows["repeat"].unique():
         with suppress(NotApplicable):
             tests = compare(Benchmark(rows[is_whole | (rows["repeat"] == repeat)])).tests()

@@ -61,10 +61,10 @@ def findings(table_one: Benchmark, elsewhere: Benchmark, rank_tests: pd.DataFram
     """
     found = {"modules_generalise": _judged("modules_generalise", elsewhere, CONTRASTS[0], "cohort")}
     for name, arms in _ARMS.items():
-        theirs = ""
+        theirs = "" if "Genes" in arms else "The modules come from different numbers of arrays. "
         if arms in rank_tests:
             p = rank_tests[arms].dropna()
-            theirs = f"The paper's test gives p < 0.05 in {sum(p < ALPHA)} of {len(p)} halvings."
+            theirs += f"The paper's test gives p < 0.05 in {sum(p < ALPHA)} of {len(p)} halvings."
         found[name] = _judged(name, table_one, arms, "design", theirs)
     return sorted(found.values(), key=lambda finding: list(CLAIMS).index(finding.claim))
 

@@ -156,5 +156,7 @@ def headline(result: Benchmark, training: str) -> Figure:
         raise NotApplicable("No cohort gives a difference between genes and modules to draw.")
     label = f"Modules less genes, trained on {style.label(training, 20)}"
     figure = pooled_forest(table, label, 0, "+z.3f", sides=("genes better", "modules better"))
+    reach = table[["low", "high", "estimate"]].abs().max(axis=None) * 1.05 or 0.1
+    figure.axes[1].set_xlim(-reach, reach)
     figure.suptitle("Do modules predict outcome in new patients better than genes?", weight="bold")
     return figure

@@ -15,7 +15,7 @@ from analysis_lib.io.gene_sets import format_gmt
 
 BREAST, OTHER = ("nki", "duke", "unc"), "tcga_rectum"
 PATHWAYS, GENES_EACH, REAL_SETS = 3, 120, 60
-STRENGTH, SHARE = 1.0, 0.2
+STRENGTH, SHARE = 1.0, 0.22
 
 
 def with_pathways(cohort, pathways, rng):

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,8 @@ import analysis_lib as al
 from analysis_lib._runtime.fingerprint import fingerprint
 from analysis_lib.experiments import van_vliet
 from analysis_lib.experiments.van_vliet import FEATURE_TYPES, Settings, make_design
+from analysis_lib.experiments.van_vliet.specifications import modules_if
+from analysis_lib.modules.segal import trace_extraction
 from analysis_lib.predict import double_loop as loop_module
 from analysis_lib.study.study import Roles
 from tests.simulated_cohorts import in_batches, simulate
@@ -48,7 +51,9 @@ def study():
 
 
 def quick(study, **settings):
-    return make_design(study, Settings(max_features=30, repeats=3, **settings))
+    return make_design(
+        study, Settings(**{"max_features": 30, "repeats": 3, "splits": 1} | settings)
+    )
 
 
 def aucs(result):
@@ -74,7 +79,7 @@ def test_one_cohort_gives_one_experiment(study):
     design = quick(replace(study, cohorts={"v": study.cohorts["v"]}, roles=Roles("v")))
     assert list(design.experiments) == ["Intra1"]
     assert design.main.feature_types == ("Genes", "BC", "S456")
-    assert van_vliet.on_other_cohorts(design, "V") is None
+    assert [e.name for e in design.independent({"v"})] == ["Intra1"]
 
 
 @pytest.mark.parametrize(
@@ -118,7 +123,7 @@ def test_changing_validation_samples_changes_nothing_fitted(study, name):
     for held_out in quick(study).experiments[name].validation:
         whole = cohorts[held_out.name.partition("/")[0]]
         expression, clinical = whole.expression.copy(), whole.clinical
-        expression.loc[held_out.expression.index] = -3 * held_out.expression
+        expression.loc[held_out.expression.index] *= -3
         if name.startswith("Inter"):  # within a cohort, the labels decide who is held out
             clinical = 1 - clinical
         cohorts[whole.name] = replace(whole, expression=expression, clinical=clinical)
@@ -228,27 +233,57 @@ def test_experiments_with_too_few_events_are_left_out(study):
         van_vliet.run_experiments(with_few_events("v", "w"))
 
 
-@pytest.mark.slow
-def test_a_repeated_split_equals_a_whole_run_with_that_seed(study):
-    found = van_vliet.over_splits(quick(study, splits=2))
-    first, second = (rows["AUC"].tolist() for _, rows in found.groupby("seed"))
-    whole = aucs(van_vliet.run_experiments(quick(study, seed=1))).drop(["Inter1", "Inter2"])
-    assert first != second == whole.stack().tolist()
+def test_halvings_are_repeats_and_two_seeds_share_none(study):
+    first, second = (list(quick(study, splits=3, seed=seed).halvings()) for seed in (0, 1))
+    on_halves = [name for name in NAMES if "Inter" not in name]
+    expected = [
+        (name, r) for r, names in enumerate([NAMES, on_halves, on_halves]) for name in names
+    ]
+    assert [(e.name, e.split.repeat) for e in first] == expected
+    assert len({frozenset(e.split.train) for e in first + second if e.name == "Intra1"}) == 6
+
+
+def test_a_further_halving_learns_its_modules_and_signature_from_its_own_half(study):
+    design = quick(study, splits=2)
+    *_, last = (e for e in design.halvings() if e.name == "Intra1")
+    model = al.VanVliet(SETS).set_params(bayes__max_features=30, bayes__repeats=3)
+    alone = model.fit_cohorts([last.training]).decision_function(last.validation[0].expression)
+    row = van_vliet.run_experiments(design).where(design="Intra1", method="BC", repeat=1)
+    assert row.predictions["score"].tolist() == alone.tolist()
+
+
+def test_only_cohorts_with_a_signal_judge_if_there_are_any(study):
+    assert [e.name for e in quick(study).independent({"v", "so"})] == ["so"]
+    assert [e.name for e in quick(study).independent(set())] == ["w", "so", "narrow"]
+
+
+@pytest.mark.parametrize("switches", list(product((True, False), repeat=2)))
+def test_one_extraction_gives_the_modules_of_every_switch(study, switches):
+    levels = al.discretize(study.cohorts["v"].expression)
+    sets = al.GeneSets({**SETS, "twin": range(1, 22), "half": range(21, 31), "more": range(1, 24)})
+    extraction = trace_extraction(levels, sets)
+    plain = al.extract_modules(levels, sets, 0.05, *switches)
+    assert list(modules_if(extraction, *switches).values()) == list(plain.values())
+    assert (len(plain) == len(extraction.modules)) == all(switches)
 
 
 @pytest.mark.slow
-def test_another_choice_equals_a_whole_run_with_it(study):
-    table = van_vliet.under_other_choices(quick(study))
-    twofold = van_vliet.run_experiments(quick(study, discretization="twofold"))
-    estimates = table["estimate"].xs("BC over Genes", level="conclusion")
-    assert table.shape == (12, 4)
-    expected = twofold.contrast("BC", "Genes", "AUC", "design").estimate
-    assert estimates["as above"] != estimates["discretization = twofold"] == expected
+def test_a_specification_equals_a_whole_run_with_its_choices(study):
+    passing = {"w", "narrow"}
+    table = van_vliet.under_every_choice(quick(study), passing)
+    choices = list(van_vliet.default_choices(Settings()))
+    assert len(table.drop_duplicates(choices)) == len(table) == 2 ** len(choices)
+    rows = table[table["size"] == "mean of the best"].sample(8, random_state=0)
+    assert rows["estimate"].nunique() > 3
+    for row in rows.to_dict("records"):
+        design = quick(study, **{name: row[name] for name in choices[:5]})
+        whole = van_vliet.on_other_cohorts(design, passing).contrast("BC", "Genes", row["measure"])
+        assert whole == pytest.approx((row["estimate"], row["low"], row["high"]))
 
 
 def test_other_cohorts_judge_genes_and_the_modules_of_the_training_cohort(study):
     design = quick(study)
-    found = aucs(van_vliet.on_other_cohorts(design, "V"))
+    found = aucs(van_vliet.on_other_cohorts(design, set(study.cohorts)))
     assert found.count(axis=1).to_dict() == {"w": 2, "so": 2, "narrow": 2}
     assert len(design.elsewhere("V")["narrow"].genes) == 200
     assert found.loc["w"].equals(aucs(van_vliet.run_experiments(design)).loc["Inter1"][:2])

@@ -1,4 +1,4 @@
-"""The statistics, their figures and the claims, on scores whose order is known."""
+"""The statistics and their figures, on scores whose order is known."""
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -7,10 +7,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import analysis_lib as al
-from analysis_lib.claims.claim import FAILS, HOLDS, UNTESTABLE
-from analysis_lib.claims.van_vliet_prediction import CLAIMS, findings, spread_test
 from analysis_lib.evaluate import Benchmark
-from analysis_lib.experiments.van_vliet import areas, compare
+from analysis_lib.experiments.van_vliet import compare, rank_tests_by_halving
 from analysis_lib.plots import classification as plots
 
 NAMES = ["Intra1", "Cross1", "Inter1", "Intra2", "Cross2", "Inter2"]
@@ -22,7 +20,7 @@ def trial(name, signal=AS_IN_THE_PAPER, seed=0, batch=""):
     label, noise = np.arange(90) % 3 == 0, np.random.default_rng(seed).normal(size=90)
     rows = pd.DataFrame({"label": label * 1.0, "event": label * 1.0, "years": np.nan})
     rows = rows.assign(design=name, cohort=name, repeat=0, draw=0, batch=batch)
-    rows["group"] = [f"{name}{i}" for i in range(90)]
+    rows["group"] = rows["sample"] = [f"{name}{i}" for i in range(90)]
     scored = [
         rows.assign(method=kind, score=noise + shift * label) for kind, shift in signal.items()
     ]
@@ -31,12 +29,6 @@ def trial(name, signal=AS_IN_THE_PAPER, seed=0, batch=""):
 
 def six(signal=AS_IN_THE_PAPER):
     return Benchmark.joined(trial(name, signal, seed) for seed, name in enumerate(NAMES))
-
-
-def verdicts(result, elsewhere):
-    whole, partial = compare(result), compare(result, 0.5)
-    found = findings(result, whole, partial, elsewhere, whole.areas.assign(n_opt=0), {})
-    return {finding.key: finding.verdict for finding in found}
 
 
 def test_the_best_area_ranks_first_and_equal_areas_share_a_rank():
@@ -60,51 +52,37 @@ def test_the_rank_test_is_one_sided_and_corrects_for_ties():
     assert tests.loc["Genes", "BC"] > 0.99
 
 
-def test_the_spread_test_is_one_sided():
-    wide, narrow = pd.Series([1, 1, 2, 4, 5, 5]), pd.Series([1, 1, 1, 1, 1, 2])
-    assert spread_test(wide, narrow) < 0.01
-    assert spread_test(narrow, wide) > 0.99
-
-
-def test_claims_follow_the_data():
+def test_each_halving_is_ranked_with_the_experiments_on_whole_cohorts():
     reverse = {kind: 2.4 - shift for kind, shift in AS_IN_THE_PAPER.items()}
-    agreeing, opposing = verdicts(six(), six()), verdicts(six(reverse), six(reverse))
-    assert list(agreeing) == [claim.key for claim in CLAIMS]
-    for key in agreeing:
-        if "beats" in key or key in {"vv_rank_order", "vv_modules_generalise"}:
-            assert (agreeing[key], opposing[key]) == (HOLDS, FAILS), key
-    assert (agreeing["vv_bcc_not_significant"], opposing["vv_bcc_not_significant"]) == (
-        FAILS,
-        HOLDS,
-    )
-    assert agreeing["vv_n_opt"] == agreeing["vv_inter1_sizes"] == FAILS
+    second = six(reverse).predictions.query("design not in ['Inter1', 'Inter2']")
+    inter = six().where(design=["Inter1", "Inter2"])
+    found = rank_tests_by_halving(Benchmark.joined([six(), Benchmark(second.assign(repeat=1))]))
+    alone = [compare(one).tests() for one in (six(), Benchmark.joined([Benchmark(second), inter]))]
+    assert found["BC", "Genes"].tolist() == [tests["BC", "Genes"] for tests in alone]
+    assert found["BC", "Genes"][0] < 0.05 < found["BC", "Genes"][1]
 
 
-def test_claims_that_a_study_cannot_reach_are_untestable():
-    alone = verdicts(trial("Intra1"), None)
-    assert [key for key, verdict in alone.items() if verdict != UNTESTABLE] == ["vv_n_opt"]
-    one_disease = verdicts(six({k: v for k, v in AS_IN_THE_PAPER.items() if k != "HCC"}), None)
-    assert one_disease["vv_bc_beats_genes"] == HOLDS
-    assert one_disease["vv_specific_beats_general"] == UNTESTABLE
-
-
-def test_batches_that_part_the_outcomes_give_no_area_and_no_verdict():
+def test_batches_that_part_the_outcomes_give_no_area():
     parted = trial("a", batch=np.where(np.arange(90) % 3 == 0, "late", "early"))
-    assert verdicts(six(), parted)["vv_modules_generalise"] == UNTESTABLE
     with pytest.raises(al.NotApplicable, match="batches"):
         compare(parted)
 
 
-def test_the_headline_plots_each_cohorts_areas_and_their_difference():
-    result = Benchmark.joined([trial("a"), trial("b", seed=1)])
-    figure = plots.headline(areas(result), areas(result, "Genes"), {}, "v")
+def test_the_headline_keeps_censored_patients_in_the_c_index_only():
+    rows = Benchmark.joined([trial("a"), trial("b", seed=1)]).predictions
+    is_censored = (rows["label"] == 0) & (rows["score"].index % 90 < 30)
+    rows = rows.assign(
+        years=np.where(rows["label"] == 1, 1, 9), label=rows["label"].mask(is_censored)
+    )
+    figure = plots.headline(Benchmark(rows), "v")
     plt.close(figure)
-    parts = result.where(method=["Genes", "BC"]).predictions.groupby(["design", "method"])
-    each = np.reshape([roc_auc_score(rows["label"], rows["score"]) for _, rows in parts], (2, 2))
-    modules, genes = np.vstack([each, each.mean(axis=0)]).T
-    drawn = [dots.get_offsets()[:, 0] for axes in figure.axes for dots in axes.collections[1::2]]
-    np.testing.assert_allclose(drawn, [genes, modules, modules - genes])
-    assert [text.get_text() for text in figure.axes[0].get_yticklabels()] == ["a", "b", "Mean"]
+    expected = []
+    for part in rows, rows[~is_censored]:
+        aucs = part.groupby(["method", "cohort"])[["event", "score"]].apply(
+            lambda scored: roc_auc_score(scored["event"], scored["score"])
+        )
+        expected += (aucs["BC"] - aucs["Genes"]).tolist()
+    np.testing.assert_allclose(figure.axes[1].collections[1].get_offsets()[:, 0], expected)
 
 
 def test_the_wilcoxon_figure_prints_the_tests_row_by_row():

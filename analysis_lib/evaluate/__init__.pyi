@@ -19,6 +19,7 @@ from .intervals import Estimate as Estimate
 from .intervals import Interval as Interval
 from .intervals import interval_grid as interval_grid
 from .intervals import interval_of as interval_of
+from .intervals import interval_table as interval_table
 from .intervals import interval_texts as interval_texts
 from .kaplan_meier import survival_curves as survival_curves
 from .measures import AUC as AUC

@@ -107,10 +107,10 @@ def edge_modules(
         for number, genes in enumerate(pieces, start=1):
             modules[f"{go_set}.{number}"], origins[f"{go_set}.{number}"] = genes, [go_set]
     every = GeneSets(modules, origins)
-    return _merged(every) if merge_duplicates else every
+    return merged(every) if merge_duplicates else every
 
 
-def _merged(modules: GeneSets) -> GeneSets:
+def merged(modules: GeneSets) -> GeneSets:
     """Each distinct module once, under its first name and with the origins of all its copies."""
     first_name: dict[frozenset[int], str] = {}
     origins: dict[str, list[str]] = {}
@@ -171,7 +171,7 @@ def cut_edges(
 ) -> GeneSets:
     """``edge_modules``, cut once whether merged or not. Finding none is NotApplicable."""
     every = _every_module(edges, go_sets, max_size)
-    return _merged(every) if merge_duplicates else every
+    return merged(every) if merge_duplicates else every
 
 
 @cached

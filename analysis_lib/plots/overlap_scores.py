@@ -44,25 +44,21 @@ def one_tumour(counts: pd.DataFrame) -> Figure:
 
 
 def beside_the_paper(
-    table: pd.DataFrame, reported: pd.DataFrame, colours: Mapping[str, str]
+    pooled: Mapping[str, pd.DataFrame], reported: pd.Series, colours: Mapping[str, str]
 ) -> Figure:
-    """Each ``measure`` of every ``test``, over what the paper reports for each design."""
-    height = 0.29 * table["test"].nunique() + 0.1
-    figure = plt.figure(figsize=(style.WIDTH, height + 1.9))
-    grid = figure.subplots(2, 4, sharex=True, sharey="row", height_ratios=(height, 0.85))
-    quoted = reported.reset_index().assign(row=lambda rows: "paper, " + rows["design"])
-    marks = {"paper's OP": ("o", style.INK), "methods it quotes": ("D", style.NEUTRALS[2])}
-    for (ours, papers), measure in zip(grid.T, reported, strict=True):
-        forest(ours, table[table["measure"] == measure], "test", "method", colours, 0.5)
-        ours.set_title(measure[0].upper() + measure[1:])
-        papers.axvline(0.5, **style.GUIDE)
-        for (name, (marker, colour)), is_op in zip(marks.items(), (True, False), strict=True):
-            rows = quoted[(quoted["method"] == "OP") == is_op]
-            dots = {"marker": marker, "edgecolor": colour, "facecolor": "none", "label": name}
-            sns.scatterplot(rows, x=measure, y="row", s=14, linewidth=0.8, ax=papers, **dots)
-        papers.set(xlim=(-0.04, 1.04), xticks=[0, 0.5, 1], xlabel="", ylabel="", ylim=(3.6, -0.6))
-        papers.tick_params(axis="y", length=0)
-    style.legend_below(figure, 5)
+    """A titled panel for each table of intervals by ``design`` and ``method``.
+
+    Each also shows the mean and the range of the AUCs that are ``reported`` for its designs.
+    """
+    papers = reported.groupby("design").agg(estimate="mean", low="min", high="max")
+    papers = papers.reset_index().assign(method="OP in the paper")
+    figure = plt.figure(figsize=(style.WIDTH, 2.9))
+    panels = figure.subplots(1, len(pooled), sharex=True, squeeze=False)[0]
+    for axes, (title, ours) in zip(panels, pooled.items(), strict=True):
+        rows = pd.concat([ours, papers[papers["design"].isin(ours["design"])]])
+        forest(axes, rows, "design", "method", {**colours, "OP in the paper": style.INK}, 0.5)
+        axes.set(title=title, xlabel="C-index or AUC")
+    style.legend_below(figure)
     return figure
 
 
@@ -83,15 +79,15 @@ def roc_by_design(points: pd.DataFrame) -> Figure:
 
 
 def shuffled_aucs(null: pd.DataFrame, real: pd.Series) -> Figure:
-    """Each cohort's AUC under its true labels, among those under shuffled ones."""
+    """Each cohort's C-index under its true labels, among those under shuffled ones."""
     figure, axes = plt.subplots(figsize=(style.WIDTH, 1.2 + 0.5 * null.shape[1]))
-    axes.set(xlim=(0, 1), xlabel="Leave-one-out AUC")
+    axes.set(xlim=(0, 1), xlabel="Leave-one-out C-index")
     axes.axvline(0.5, **style.GUIDE)
     dots = {"color": style.CONTROL, "size": 3.5, "label": "permuted labels", "warn_thresh": 1}
     sns.swarmplot(null.rename(columns=style.label), orient="h", ax=axes, **dots)
     rows = range(null.shape[1])
     axes.plot(real[null.columns], rows, "D", c=style.MODULES, ms=6, zorder=4, label="true labels")
-    axes.set_ylim(null.shape[1] - 0.5, -0.5)
+    axes.set(ylim=(null.shape[1] - 0.5, -0.5), ylabel="")
     style.legend_below(figure, 2)
     return figure
 

@@ -5,7 +5,8 @@ CUT_OFF = 0.005  # the p-value that the paper's top 500 modules stay under
 KNOWN = ("omim", "literature")  # the study's lists of known genes
 MODULES, T_TEST, WHOLE_SETS = "modules", "t-test genes", "GO sets"  # ways to pick genes
 
-GENES, LEAVE_ONE_OUT = "single genes", "leave-one-out"
-GAIN = "AUC over genes"
+GENES, LEAVE_ONE_OUT, TEN = "single genes", "leave-one-out", "train on 10"
+TRAINING_SIZES = {"train on 34": 34, "train on 18": 18, TEN: 10}
+GAIN = "C-index over genes"
 RATES = ["accuracy", "sensitivity", "specificity"]
 ON_TEST = [f"{rate}, test threshold" for rate in RATES]

@@ -1,33 +1,65 @@
 """The designs on which the overlap classifier is tested: Li's, and one cohort against another."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import permutations
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
 from ..._runtime.cache import cached
 from ..._runtime.parallel import map_tasks
+from ...cohort import Cohort
 from ...errors import NotApplicable
 from ...evaluate.loop import benchmark
-from ...evaluate.measures import AUC
+from ...evaluate.measures import C_INDEX
 from ...evaluate.result import Benchmark
 from ...evaluate.splits import Patients
 from ...gene_sets import GeneSets
+from ...modules.network import merged
 from ...modules.psage import MIN_PER_CLASS, usable_top
 from ...predict.from_labels import need_outcomes
 from ...predict.overlap import MIN_LEAVE_ONE_OUT, OverlapClassifier
 from ...predict.top_genes import TopGenesClassifier
 from ...study.study import Study
 from ..training import cached_benchmark
-from .discovery import apart_from, cut_to, modules_of
-from .keys import GENES, LEAVE_ONE_OUT
-from .settings import Settings
+from .discovery import apart_from, borrowed_modules, cut_to, modules_of
+from .keys import GENES, LEAVE_ONE_OUT, TEN, TRAINING_SIZES
+from .patients import labelled_cohort
+from .settings import PAPER, Settings
 
-TRAINING_SIZES = (34, 18, 10)
-Modules = Mapping[str, GeneSets]
+# In a cohort this small, the luck of the halves moves a leave-one-out, so it is repeated.
+SMALL_COHORT, REPEATS = 60, 5
+SHUFFLES_OF_DRAWS = 20  # at most: each costs several leave-one-outs
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """Labelled ``patients``, and by cohort the ``modules`` with which they are tested."""
+
+    patients: Patients
+    modules: Mapping[str, GeneSets]
+    settings: Settings
+
+    def only(self, names: Iterable[str]) -> "Setup":
+        """The same, for some of the cohorts."""
+        return replace(self, modules={name: self.modules[name] for name in names})
+
+
+def set_up(study: Study, cohorts: Sequence[Cohort], settings: Settings) -> tuple[Setup, pd.Series]:
+    """The cohorts in the settings' design, with modules that never saw them, and their lenders."""
+    kept = replace(settings, design=PAPER, merge_duplicates=False)  # so that both have one lender
+    whole, own = Patients(cohorts), {c.name: modules_of(study, c, kept) for c in cohorts}
+    modules, sources = {}, {}
+    for cohort in cohorts:
+        alike = {c.name: own[c.name] for c in cohorts if c.disease == cohort.disease}
+        found, sources[cohort.name] = borrowed_modules(study, whole, alike, cohort.name, kept)
+        modules[cohort.name] = merged(found) if settings.merges else found
+    patients = Patients(labelled_cohort(cohort, settings) for cohort in cohorts)
+    return Setup(patients, modules, settings), pd.Series(sources)
 
 
 def op_names(settings: Settings) -> tuple[str, str]:
@@ -35,69 +67,62 @@ def op_names(settings: Settings) -> tuple[str, str]:
     return f"OP top {settings.top}", f"OP top {2 * settings.top}"
 
 
-def op_tops(modules: GeneSets, settings: Settings) -> tuple[int, ...]:
-    """The numbers of modules that the first of them averages over."""
+def overlap_classifier(modules: GeneSets, settings: Settings) -> OverlapClassifier:
+    """The first of them, which the verdicts are about."""
     top = usable_top(settings.steps(2), len(modules))
-    return top[: (len(top) + 1) // 2]
+    first = modules, top[: (len(top) + 1) // 2], settings.op_splits, settings.seed
+    return OverlapClassifier(*first, halves=settings.halves, standardise=False)
 
 
-def _first_op(modules: GeneSets, settings: Settings) -> OverlapClassifier:
-    top = op_tops(modules, settings)
-    return OverlapClassifier(modules, top, settings.op_splits, settings.seed, standardise=False)
-
-
-def compared_methods(modules: GeneSets, settings: Settings, standardise: bool) -> dict[str, Any]:
-    """Both overlap classifiers from one fit, and a signature chosen among the same genes."""
-    variants = {f"top {n}": n for n in (settings.top, 2 * settings.top)}
-    overlap = _first_op(modules, settings).set_params(
-        top=settings.steps(2), variants=variants, thresholds=True, standardise=standardise
-    )
-    among = np.array(sorted(modules.genes()))
-    genes = TopGenesClassifier(settings.signature_genes, among=among, standardise=standardise)
-    return {"OP": overlap, GENES: genes}
+def repeated(model: OverlapClassifier, patients: int) -> list[OverlapClassifier]:
+    """The model and, for a small cohort, copies with other halves and no thresholds."""
+    seeds = model.seed + 1000 * np.arange(1, REPEATS if patients <= SMALL_COHORT else 1)
+    return [model, *(clone(model).set_params(seed=int(seed), thresholds=False) for seed in seeds)]
 
 
 def tested(patients: Patients, name: str, settings: Settings) -> pd.MultiIndex:
-    """A cohort's labelled samples, or a random share of each outcome if they are too many."""
-    labels = patients.table["label"].loc[patients.of(name, labelled=True)].sort_index()
-    if len(labels) <= settings.max_patients:
-        return labels.index
-    share = settings.max_patients / len(labels)
-    return labels.groupby(labels).sample(frac=share, random_state=settings.seed).index.sort_values()
+    """A cohort's samples with an outcome, or a random share of each label if they are too many."""
+    rows = patients.table.loc[patients.of(name)].dropna(subset="event").sort_index()
+    if len(rows) <= settings.max_patients:
+        return rows.index
+    share, by_label = settings.max_patients / len(rows), rows.groupby(rows["label"].fillna(-1))
+    return by_label.sample(frac=share, random_state=settings.seed).index.sort_values()
+
+
+def draws_of(settings: Settings, for_verdicts: bool) -> dict[str, int]:
+    """How many training sets of each size to draw. A verdict on ten needs many more than Li's."""
+    draws = dict.fromkeys(TRAINING_SIZES, settings.training_draws)
+    return draws | {TEN: (10 if for_verdicts else 2) * settings.training_draws}
 
 
 @cached
-def within_cohorts(patients: Patients, modules: Modules, settings: Settings) -> Benchmark:
-    """Leave-one-out and the three small training sets, in each cohort."""
-    jobs = {}
-    for name in modules:
-        methods = compared_methods(modules[name], settings, standardise=False)
-        case = methods, patients, tested(patients, name, settings)
-        jobs[name, LEAVE_ONE_OUT] = partial(_left_out, *case)
-        for size in TRAINING_SIZES:
-            jobs[name, f"train on {size}"] = partial(_small_training, *case, size, settings)
-    return _joined(jobs)
-
-
-@cached
-def leave_one_out(
-    patients: Patients, modules: Modules, settings: Settings, design: str
+def within_cohorts(
+    setup: Setup, draws: Mapping[str, int], *, genes: bool = True, in_full: bool = False
 ) -> Benchmark:
-    """The first overlap classifier alone, by leave-one-out in each cohort."""
+    """Leave-one-out in each cohort, and so many ``draws`` of each small training set.
+
+    ``in_full`` adds the second overlap classifier, and thresholds from training tumours.
+    """
     jobs = {}
-    for name in modules:
-        method = {op_names(settings)[0]: _first_op(modules[name], settings)}
-        jobs[name, design] = partial(_left_out, method, patients, tested(patients, name, settings))
+    for name, modules in setup.modules.items():
+        methods = _methods(modules, setup.settings, genes, in_full)
+        samples = tested(setup.patients, name, setup.settings)
+        each_half = methods | {"OP": repeated(methods["OP"], len(samples))}
+        jobs[name, LEAVE_ONE_OUT] = partial(_test, setup, each_half, samples, 1)
+        for design, count in draws.items():
+            jobs[name, design] = partial(_test, setup, methods, samples, count)
     return _joined(jobs)
 
 
 @cached
-def permuted_aucs(patients: Patients, modules: Modules, settings: Settings) -> pd.DataFrame:
-    """The first overlap classifier's leave-one-out AUC under shuffled labels, as runs x cohorts."""
-    runs = range(settings.null_runs)
-    return pd.DataFrame(
-        {n: map_tasks(partial(_permuted, patients, n, modules[n], settings), runs) for n in modules}
-    )
+def on_shuffled_outcomes(setup: Setup, design: str, genes: bool) -> list[Benchmark]:
+    """One design, fitted and tested anew on each of ``null_runs`` shuffles of the outcomes.
+
+    Each has fewer repeats than the real one, which makes the shuffles a little harder to beat.
+    """
+    runs = setup.settings.null_runs
+    runs = runs if design == LEAVE_ONE_OUT else min(runs, SHUFFLES_OF_DRAWS)
+    return map_tasks(partial(_shuffled, setup, design, genes), range(runs))
 
 
 def across_cohorts(study: Study, patients: Patients, settings: Settings) -> Benchmark:
@@ -115,32 +140,42 @@ def across_cohorts(study: Study, patients: Patients, settings: Settings) -> Benc
     return _joined(jobs, spread=map)
 
 
-def _left_out(methods: Any, patients: Patients, samples: pd.MultiIndex, design: str) -> Benchmark:
-    need_outcomes(patients.table["label"].loc[samples], MIN_LEAVE_ONE_OUT, MIN_LEAVE_ONE_OUT)
-    return benchmark(methods, patients, patients.leave_one_out(samples, design), progress=False)
+def _methods(
+    modules: GeneSets, settings: Settings, genes: bool, in_full: bool, standardise: bool = False
+) -> dict[str, Any]:
+    """One or both overlap classifiers from one fit, and a signature among the same genes."""
+    variants = {f"top {n}": n for n in (settings.top, 2 * settings.top)[: 1 + in_full]}
+    overlap = overlap_classifier(modules, settings)
+    overlap.set_params(variants=variants, standardise=standardise)
+    if in_full:
+        overlap.set_params(top=settings.steps(2), thresholds=True)
+    if not genes:
+        return {"OP": overlap}
+    among = np.array(sorted(modules.genes()))
+    rival = TopGenesClassifier(settings.signature_genes, among=among, standardise=standardise)
+    return {"OP": overlap, GENES: rival}
 
 
-def _small_training(
-    methods: Any,
-    patients: Patients,
-    samples: pd.MultiIndex,
-    size: int,
-    settings: Settings,
-    design: str,
-) -> Benchmark:
-    poor, good = size // 2 - 1, size // 2 + 1  # each half has n good and n - 1 poor
-    need_outcomes(patients.table["label"].loc[samples], poor + MIN_PER_CLASS, good + MIN_PER_CLASS)
-    draws = patients.draws(samples, poor, good, settings.training_draws, settings.seed, design)
-    return benchmark(methods, patients, draws, progress=False)
+def _test(setup: Setup, methods: Any, samples: pd.MultiIndex, draws: int, design: str) -> Benchmark:
+    patients, labels = setup.patients, setup.patients.table["label"].loc[samples]
+    if design == LEAVE_ONE_OUT:
+        need_outcomes(labels, MIN_LEAVE_ONE_OUT, MIN_LEAVE_ONE_OUT)
+        splits = patients.leave_one_out(samples, design)
+    else:
+        poor = TRAINING_SIZES[design] // 2 - 1  # each half has n good and n - 1 poor
+        need_outcomes(labels, poor + MIN_PER_CLASS, poor + 2 + MIN_PER_CLASS)
+        splits = patients.draws(samples, poor, poor + 2, draws, setup.settings.seed, design)
+    return benchmark(methods, patients, splits, progress=False)
 
 
-def _permuted(
-    patients: Patients, name: str, modules: GeneSets, settings: Settings, run: int
-) -> float:
-    samples = tested(patients, name, settings)
-    shuffled = patients.shuffled(samples, np.random.default_rng([settings.seed, run]))
-    result = _left_out({"OP": _first_op(modules, settings)}, shuffled, samples, "permuted")
-    return result.pooled("OP", AUC).estimate
+def _shuffled(setup: Setup, design: str, genes: bool, run: int) -> Benchmark:
+    jobs, settings, random = {}, setup.settings, np.random.default_rng([setup.settings.seed, run])
+    for name, modules in setup.modules.items():
+        samples = tested(setup.patients, name, settings)
+        shuffled = replace(setup, patients=setup.patients.shuffled(samples, random))
+        methods, draws = _methods(modules, settings, genes, False), draws_of(settings, False)
+        jobs[name, design] = partial(_test, shuffled, methods, samples, draws.get(design, 1))
+    return _joined(jobs, spread=map)
 
 
 def _transfer(
@@ -149,14 +184,14 @@ def _transfer(
     modules = modules_of(study, apart_from(patients, train, test), settings)
     sides = []
     for name in (train, test):
-        labelled = tested(patients, name, settings)
-        need_outcomes(patients.table["label"].loc[labelled], MIN_PER_CLASS, MIN_PER_CLASS)
-        # Tumours without a label help to standardise their cohort.
-        sides.append(labelled.union(patients.of(name).difference(patients.of(name, labelled=True))))
+        samples, rows = tested(patients, name, settings), patients.table.loc[patients.of(name)]
+        need_outcomes(rows["label"].loc[samples], MIN_PER_CLASS, MIN_PER_CLASS)
+        # Tumours without an outcome help to standardise their cohort.
+        sides.append(samples.union(rows.index[rows["event"].isna()]))
     split = patients.split(sides[0], sides[1], design)
     modules = cut_to(modules, patients.cohorts[test].expression.columns)
-    methods = compared_methods(modules, settings, standardise=True)
-    return cached_benchmark(methods, patients, [split], AUC, progress=False)
+    methods = _methods(modules, settings, genes=True, in_full=False, standardise=True)
+    return cached_benchmark(methods, patients, [split], C_INDEX, progress=False)
 
 
 def _joined(

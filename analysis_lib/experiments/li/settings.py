@@ -46,7 +46,7 @@ class Settings(SharedSettings):
     op_splits: int = 10
     training_draws: int = 5
     signature_genes: int = 30
-    null_runs: int = 20
+    null_runs: int = 40
     max_patients: int = 300
 
     def __post_init__(self) -> None:

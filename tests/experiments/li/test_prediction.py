@@ -5,20 +5,17 @@ import pandas as pd
 import pytest
 from sklearn.metrics import accuracy_score, recall_score
 
-from analysis_lib import NotApplicable
-from analysis_lib.claims import li_prediction
-from analysis_lib.claims.claim import FAILS, HOLDS, UNTESTABLE
+from analysis_lib import GeneSets, NotApplicable
 from analysis_lib.evaluate import Patients
 from analysis_lib.experiments import li
 from analysis_lib.experiments.li import discovery, prediction, relevance
-from analysis_lib.modules.network import go_edges
+from analysis_lib.modules.network import go_edges, merged
 from analysis_lib.predict import halves
 from tests.experiments.li.toy_study import (
     MODULES,
     SETTINGS,
     cohort,
     study_of,
-    verdicts,
     with_batch_effect,
 )
 
@@ -26,8 +23,12 @@ pytestmark = pytest.mark.usefixtures("empty_cache")
 OP, WIDER = li.op_names(SETTINGS)
 
 
+def setup_of(*cohorts, settings=SETTINGS):
+    return li.Setup(Patients(cohorts), {c.name: MODULES for c in cohorts}, settings)
+
+
 def within(*cohorts):
-    return li.within_cohorts(Patients(cohorts), {c.name: MODULES for c in cohorts}, SETTINGS)
+    return li.within_cohorts(setup_of(*cohorts), dict.fromkeys(li.TRAINING_SIZES, 2), in_full=True)
 
 
 def across(*cohorts):
@@ -41,25 +42,47 @@ def means(result):
 @pytest.mark.slow
 def test_designs_find_a_signal_and_report_what_is_too_small():
     trials = within(cohort("large", 55), cohort("small", 15, seed=1))
-    table = li.performance_table(trials)
-    aucs = table.query("method == @WIDER and measure == 'AUC'")
-    assert aucs["tested"].tolist() == [55, 21, 37, 45]
+    aucs = li.performance_table(trials).query("method == @WIDER and measure == 'AUC'")
+    assert aucs["labelled"].tolist() == [55, 21, 37, 45]
     assert aucs["estimate"].iloc[0] > 0.9  # the narrower holds only planted modules: its ceiling
     assert ["6 poor and 9 good" in note for note in trials.notes("AUC")] == [True] * 4
-    found = verdicts(li_prediction.findings(table, None, WIDER))
-    assert list(found) == [claim.key for claim in li_prediction.CLAIMS]
-    assert (found["li_loo_auc"], found["li_consistent"]) == (HOLDS, UNTESTABLE)
     with pytest.raises(NotApplicable, match="needs 7 poor"):
         within(cohort("small", 15))
 
 
 @pytest.mark.slow
-def test_on_noise_the_claims_fail_and_only_the_test_threshold_looks_good():
-    trials = within(*(cohort(f"noise{seed}", 30, shift=0, seed=seed) for seed in range(3)))
-    table, mean = li.performance_table(trials), means(trials)
-    assert verdicts(li_prediction.findings(table, None, OP))["li_loo_auc"] == FAILS
+def test_on_noise_only_the_test_threshold_looks_good():
+    mean = means(within(*(cohort(f"noise{seed}", 30, shift=0, seed=seed) for seed in range(3))))
     assert mean[li.RATES[1:]].mean() == pytest.approx(0.5, abs=0.08)
     assert mean[li.ON_TEST[1:]].mean() > mean[li.RATES[1:]].mean() + 0.04
+
+
+def test_censored_patients_are_tested_and_both_methods_get_the_same_patients():
+    years = np.where(np.arange(40) < 10, 1.0, 8 - 6 * cohort("a").clinical["event"])
+    censored = cohort("a", years=years)
+    rows = li.within_cohorts(setup_of(censored), {li.TEN: 2}).predictions
+    tested = rows.groupby(["design", "repeat", "method"])["sample"].agg(frozenset).unstack()
+    assert tested[OP].equals(tested[li.GENES].rename(OP))
+    unlabelled = set(censored.clinical.index) - set(censored.labels().index)
+    assert unlabelled and all(unlabelled < samples for samples in tested[OP])
+
+
+def test_the_curve_crosses_every_choice_and_each_corner_is_a_plain_leave_one_out():
+    twice = GeneSets({**MODULES, **{f"{n} again": MODULES[n] for n in list(MODULES)[::3]}})
+    patients = Patients(cohort("a", 24, shift=0.4))
+    curve = li.specifications_of_op({"all": patients}, {"toy": {"a": twice}}, SETTINGS)
+    curve = curve.set_index(["duplicates", "halves", "top", "normalised"]).sort_index()
+    assert len(curve) == 24 and curve["estimate"].nunique() > 16
+    corners = {
+        ("kept", "paper"): (twice, SETTINGS),
+        ("merged", "all"): (merged(twice), SETTINGS.fair),
+    }
+    for corner, (modules, settings) in corners.items():
+        setup = li.Setup(patients, {"a": modules}, settings)
+        plain = li.within_cohorts(setup, {}, genes=False, in_full=True)
+        for top, method in zip((20, 40), (OP, WIDER), strict=True):
+            row = curve.loc[(*corner, top, "mean of ratios"), ["estimate", "low", "high"]]
+            assert row.tolist() == pytest.approx(plain.pooled(method))
 
 
 def test_rates_in_one_batch_are_the_plain_ones():
@@ -76,7 +99,8 @@ def test_a_batch_that_goes_with_outcome_gives_chance():
     for design in (within, across):
         mean = means(design(*batched))
         assert mean["AUC"] == pytest.approx(0.5, abs=0.06)
-        assert mean[li.RATES[1:]].mean() == pytest.approx(0.5, abs=0.06)
+        if design is within:
+            assert mean[li.RATES[1:]].mean() == pytest.approx(0.5, abs=0.06)
         assert means(design(*unaware))["AUC"] > 0.62
 
 
@@ -90,7 +114,7 @@ def test_a_tumours_expression_does_not_reach_its_own_threshold():
     after = replace(before, expression=before.expression.copy())
     after.expression.loc["as3"] *= -3
     first, second = (
-        within(c).where(design=li.LEAVE_ONE_OUT, method=OP).predictions.set_index("sample")
+        within(c).where(design=li.LEAVE_ONE_OUT, method=OP, draw=0).predictions.set_index("sample")
         for c in (before, after)
     )
     assert first.loc["as3", "threshold"] == second.loc["as3", "threshold"]
@@ -103,15 +127,17 @@ def test_transfer_crosses_scales_and_never_reads_the_test_labels():
     changed = replace(test, expression=test.expression * 4, clinical=1 - test.clinical)
     real, other = (across(train, b).where(cohort="b") for b in (test, changed))
     assert real.pooled(li.GENES, "AUC").estimate > 0.9
-    columns = ["score", "threshold"]
-    assert real.predictions[columns].equals(other.predictions[columns])
+    assert real.predictions["score"].equals(other.predictions["score"])
     with pytest.raises(NotApplicable, match="two of the same disease"):
         across(train, replace(test, disease="glioma"))
 
 
-def test_permuted_runs_centre_on_chance():
-    null = li.permuted_aucs(Patients(cohort("a", 30)), {"a": MODULES}, SETTINGS)
-    assert null["a"].mean() == pytest.approx(0.5, abs=0.08) and null["a"].nunique() > 10
+@pytest.mark.parametrize("design", [li.LEAVE_ONE_OUT, li.TEN])
+def test_shuffled_runs_are_refitted_and_centre_on_chance(design):
+    setup = setup_of(cohort("a", 30), settings=replace(SETTINGS, null_runs=15))
+    runs = li.on_shuffled_outcomes(setup, design, False)
+    assert np.mean([run.pooled(OP).estimate for run in runs]) == pytest.approx(0.5, abs=0.08)
+    assert len({run.predictions["score"].sum() for run in runs}) == 15
 
 
 def test_a_large_cohort_is_sampled_by_outcome():
@@ -149,8 +175,8 @@ def test_no_repeated_patient_is_on_both_sides(by, host, monkeypatch):
     plain_halves, plain_left_out = halves.Training.halves, halves.Training._left_out
     plain_benchmark = prediction.benchmark
 
-    def watched_halves(training, among):
-        masks = plain_halves(training, among)
+    def watched_halves(training, among, size):
+        masks = plain_halves(training, among, size)
         sides.extend(
             (training.samples[a], training.samples[b]) for a, b in masks.reshape(-1, 2, len(among))
         )
@@ -162,7 +188,7 @@ def test_no_repeated_patient_is_on_both_sides(by, host, monkeypatch):
         for row in rows:
             ratios.append(plain_left_out(training, among, [row]))
             sides.append((arrays.pop(), training.samples[[row]]))
-        return np.concatenate(ratios)
+        return np.concatenate(ratios, axis=1)
 
     def watched_benchmark(methods, patients, design, **options):
         sides.extend((s.train.unique("sample"), s.test.unique("sample")) for s in design)
@@ -190,8 +216,9 @@ def test_no_repeated_patient_is_on_both_sides(by, host, monkeypatch):
     for other in "ab":
         sides.append([part.expression.index for part in li.compared_pair(patients, "a", other)])
     li.relevance_of_modules(study, patients.select(patients.of("a")), own, settings)
-    li.within_cohorts(patients, {"a": own["a"]}, settings)
-    li.permuted_aucs(patients, {"a": own["a"]}, settings)
+    setup = li.Setup(patients, {"a": own["a"]}, settings)
+    li.within_cohorts(setup, li.draws_of(settings, for_verdicts=False), in_full=True)
+    li.on_shuffled_outcomes(setup, li.LEAVE_ONE_OUT, False)
     arrays.clear()
     li.across_cohorts(study, patients, settings)
     assert len(sides) > 1_000

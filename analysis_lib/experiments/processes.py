@@ -1,7 +1,7 @@
 """Which gene sets go with outcome: each one's hazard ratio, pooled over a disease's cohorts."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,7 @@ from ..evaluate.splits import Patients, permuted
 from ..gene_sets import GeneSets
 from ..genes import symbols
 from ..predict.module_scores import ModuleScores, Scaled
+from ..predict.reference import ENOUGH_GENES
 from ..study.study import Study
 
 ALONE, PROLIFERATION, CLINICAL = "alone", "given proliferation", "given clinical variables"
@@ -49,6 +50,16 @@ def by_disease(
         raise NotApplicable(f"Hazard ratios need a cohort with {FEWEST_EVENTS} events or more.")
     used = {cohort.name for cohorts in groups.values() for cohort in cohorts}
     return groups, [cohort.name for cohort in chosen if cohort.name not in used]
+
+
+def levelled(cohort: Cohort) -> Cohort:
+    """The cohort as z-scores, less the shift that a sample has on all genes alike.
+
+    That shift would be in every set's score. On a small panel it may be the biology, and stays.
+    """
+    z = Scaled(cohort, cohort).genes("z")
+    shift = z.mean(axis=1) if z.shape[1] >= ENOUGH_GENES else 0
+    return replace(cohort, expression=z.sub(shift, axis=0))
 
 
 def pooled(coefficients: np.ndarray, errors: np.ndarray, events: np.ndarray) -> pd.DataFrame:
@@ -128,6 +139,7 @@ def survey(
     check_rate("fdr", fdr)
     check_count("random_sets", random_sets, 19)
     check_count("seed", seed, 0)
+    cohorts = [levelled(cohort) for cohort in cohorts]
     rng, scaled = np.random.default_rng(seed), [Scaled(cohort, cohort) for cohort in cohorts]
     screen = _Screen(scaled, sets, fdr, random_sets, rng)
     growth = _scores(scaled, GeneSets({"proliferation": proliferation}))

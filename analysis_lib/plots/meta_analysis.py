@@ -5,7 +5,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, StrMethodFormatter
 
 from ..evaluate.intervals import interval_texts
 from ..evaluate.pooling import ALL
@@ -55,9 +54,7 @@ def pooled_forest(
     axes.set_ylim(y[-1] + 0.8, -1.7)
     axes.spines["left"].set_visible(False)
     if log:
-        ticks = LogLocator(2) if high / low > 5 else MaxNLocator(6, steps=[1, 2, 2.5, 5, 10])
-        axes.xaxis.set(major_locator=ticks, minor_locator=NullLocator())
-        axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+        style.ratio_ticks(axes)
     if sides:
         _write(axes, 0, -1.1, f"← {sides[0]}", "left", color=style.GREY)
         _write(axes, 1, -1.1, f"{sides[1]} →", "right", color=style.GREY)

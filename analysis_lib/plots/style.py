@@ -84,7 +84,7 @@ def legend_below(figure: Figure, columns: int = 4) -> None:
 def ratio_ticks(axes: Axes) -> None:
     """Plain numbers on a logarithmic x axis, however narrow its range."""
     low, high = axes.get_xlim()
-    ticks = LogLocator(2) if high > 6 * low else MaxNLocator(6, steps=[1, 2, 2.5, 5, 10])
+    ticks = LogLocator(2) if high > 5 * low else MaxNLocator(6, steps=[1, 2, 2.5, 5, 10])
     axes.xaxis.set(major_locator=ticks, minor_locator=NullLocator(), major_formatter="{x:g}")
 
 

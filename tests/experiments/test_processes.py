@@ -70,16 +70,23 @@ def test_an_echo_of_proliferation_is_not_found_beside_it():
     assert CAUSAL not in found.table.loc[PROLIFERATION].index
 
 
-def test_where_every_gene_follows_outcome_few_sets_beat_random():
+def many_genes(effects):
+    """A survey of random sets, where each gene differs by its effect in patients with an event."""
     cohort, rng = simulate("a", 0, 200), np.random.default_rng(0)
-    shifted = rng.normal(size=(200, 2000)) + 0.3 * cohort.clinical[["event"]].to_numpy()
-    cohort = replace(
-        cohort, expression=pd.DataFrame(shifted, cohort.clinical.index, range(1, 2001))
-    )
+    values = rng.normal(size=(200, 2000)) + effects * cohort.clinical[["event"]].to_numpy()
+    cohort = replace(cohort, expression=pd.DataFrame(values, cohort.clinical.index, range(1, 2001)))
     sets = al.GeneSets({str(n): rng.choice(2000, 8 + n % 30, False) + 1 for n in range(300)})
-    table = processes.survey.__wrapped__([cohort], sets).table.loc[ALONE]
-    assert table["significant"].mean() > 0.9
+    return processes.survey.__wrapped__([cohort], sets).table.loc[ALONE]
+
+
+def test_where_most_genes_follow_outcome_few_sets_beat_random():
+    table = many_genes(np.random.default_rng(1).normal(size=2000))
+    assert table["significant"].mean() > 0.4
     assert 0.01 < table["beats random"].mean() < 0.1
+
+
+def test_a_shift_of_whole_samples_is_no_process():
+    assert not many_genes(0.5)["significant"].any()
 
 
 def test_shuffled_outcomes_on_real_expression_give_next_to_nothing(monkeypatch):

@@ -104,7 +104,7 @@ def _fit(strata: list[_Stratum], others: np.ndarray, scores: np.ndarray) -> np.n
         trial = beta[open_] + step[open_]
         with np.errstate(all="ignore"):
             each = [s.terms(part[open_], trial) for s, part in zip(strata, parts, strict=True)]
-            likelihood, slope, curvature = map(sum, zip(*each, strict=True))
+            likelihood, slope, curvature = (np.sum(t, axis=0) for t in zip(*each, strict=True))
             likelihood -= trial**2 @ penalty / 2
             rose = (likelihood > best[open_] - 1e-9) & np.isfinite(curvature).all(axis=(1, 2))
         step[open_[~rose]] /= 2

@@ -194,7 +194,8 @@ class _Screen:
             pairs = zip(tables, used, strict=True)
             fits = [cox_coefficients(table, c.clinical, held[c.name]) for table, c in pairs]
             events = np.array([cohort.clinical["event"].sum() for cohort in used], int)
-            return pooled(*np.swapaxes(fits, 0, 1), events).set_axis(index)
+            coefficients, errors = np.swapaxes(fits, 0, 1)
+            return pooled(coefficients, errors, events).set_axis(index)
 
         table = fitted(self.scores, self.sets).dropna(subset="p")
         table = table.sort_values("z", key=abs, ascending=False, kind="stable")

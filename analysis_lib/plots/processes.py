@@ -32,7 +32,14 @@ def leading_sets(table: pd.DataFrame, blocks: Mapping[str, pd.DataFrame]) -> Fig
         axes.hlines(height, part["low"], part["high"], colour, linewidth=0.9)
         faces = np.where(part["significant"].eq(True), colour, "white")
         axes.scatter(
-            part["hazard ratio"], height, 11, faces, marker, edgecolors=colour, lw=0.8, zorder=3
+            part["hazard ratio"],
+            height,
+            11,
+            faces,
+            marker=marker,
+            edgecolors=colour,
+            lw=0.8,
+            zorder=3,
         )
         axes.plot([], [], color=colour, marker=marker, markersize=3.5, lw=0.9, label=model)
     axes.axvline(1, **style.GUIDE)
@@ -89,9 +96,8 @@ def sets_beside_random(panels: Mapping[str, tuple[pd.DataFrame, pd.Series]]) -> 
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
         axes.xaxis.set_minor_formatter("")
     grid[0, 0].set_ylabel("← protective     pooled z     harmful →")
-    style.legend_below(figure)
-    for handle in figure.legends[0].legend_handles[:3]:
-        handle.set_sizes([20])
+    with plt.rc_context({"legend.markerscale": 2.5}):
+        style.legend_below(figure)
     return figure
 
 

@@ -118,7 +118,8 @@ class ModuleScores(TransformerMixin, BaseEstimator):
         if not callable(self.method) and self.method not in tuple(READS):
             raise unknown("scoring method", self.method, READS)
         check_count("min_genes", self.min_genes)
-        self.sets_ = GeneSets(self.sets(table()) if callable(self.sets) else self.sets)
+        sets = self.sets(table()) if callable(self.sets) else self.sets
+        self.sets_ = sets if isinstance(sets, GeneSets) else GeneSets(sets)  # it keeps its digest
         if not self.sets_:
             raise NotApplicable("There are no gene sets to score.")
         if self.method in _LEARNT:

@@ -1,18 +1,14 @@
 """What van Vliet et al. claim of their modules, apart from how well they classify."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 
-from ..modules.discretize import LEVEL_NAMES
-from ..modules.enrichment import p_text
-from ..modules.themes import IN_SIGNATURE, NEAREST, named
+from ..evaluate.intervals import Interval, Z, interval_of
+from ..modules.themes import IN_SIGNATURE, words
 from ..study.study import Study
-from .old import Claim, Claims, Finding, Row, completed
-
-if TYPE_CHECKING:
-    from ..evaluate.kaplan_meier import SurvivalCurves
+from .claim import INPUT, OUTCOME, Claim, Claims, Finding
 
 PAPER_COUNTS = {
     "V1": 747,
@@ -25,97 +21,80 @@ PAPER_COUNTS = {
     "cross-cancer": 1163,
 }
 _INPUTS = ("NKI", "Wang", "Sorlie", "compendium", "Vliet", "Segal")
-PROCESSES = {
-    "cell cycle": ("cell cycle", "mitotic", "mitosis"),
-    "DNA damage": ("dna damage", "dna repair"),
-    "E2F": ("e2f", "e2f1", "e2f4"),
-    "proteasome": ("proteasome", "proteasomal"),
-    "glycolysis": ("glycolysis", "glycolytic"),
-}
+PROCESSES = ("cell cycle", "E2F", "DNA damage", "proteasome", "glycolysis")  # the abstract's
+# The paper gives no size for these effects, so each margin is the least that would matter.
+SHARE_MARGIN, RATIO_MARGIN = 0.1, 1.2
+_RATIO = "Hazard ratio for each level of the module's activity, pooled over the other cohorts"
 
-
-_EXTRACTION = (
-    (
-        "module_counts",
-        "Each compendium yields hundreds of modules",
-        "576 to 1,163",
-        "every count is within a factor of two of the paper's for that compendium",
+CLAIMS = Claims(
+    Claim(
+        "vv_module_counts",
+        "02",
+        INPUT,
+        "One data set yields hundreds of modules",
+        reported="896 from V; 576 to 1,163 in all compendia",
+        effect="Modules from the training data",
+        margin=PAPER_COUNTS["V"],
+        spec=",.0f",
     ),
-    (
-        "broader_more_modules",
-        "A broader compendium yields more modules",
-        "BC < BCC < HCC in all 4 blocks of Table 1",
-        "the counts rise in every block",
+    Claim(
+        "vv_fewer_features",
+        "03",
+        INPUT,
+        "Modules are far fewer than genes",
+        reported="896 modules for 10,962 genes",
+        effect="Modules from the training data, as a share of its genes",
+        margin=PAPER_COUNTS["V"] / 10_962,
+        spec=".1%",
+    ),
+    Claim(
+        "vv_richer_than_genes",
+        "05",
+        OUTCOME,
+        "The module signature says more about the biology of outcome than the gene signature",
+        reported="319 enriched sets in 55 modules, and none in 21 genes",
+        effect="Share of the signature that points to the abstract's five processes, beyond that "
+        "with shuffled outcomes: modules less genes",
+        margin=SHARE_MARGIN,
+        spec="+z.2f",
+        main=True,
+    ),
+    Claim(
+        "vv_signature_processes",
+        "05",
+        OUTCOME,
+        "The module signature points to the cell cycle, E2F, DNA damage, the proteasome and "
+        "glycolysis",
+        reported="5 of 7 groups of modules",
+        effect="Share of its modules that are about one of the five, beyond that with shuffled "
+        "outcomes",
+        margin=SHARE_MARGIN,
+        spec="+z.2f",
+    ),
+    Claim(
+        "vv_cell_cycle_validation",
+        "06",
+        OUTCOME,
+        "Patients of other cohorts fare worse when a cell-cycle module is induced",
+        reported="a module of the signature; log-rank p = 0.0127 in W",
+        effect=_RATIO,
+        null=1,
+        margin=RATIO_MARGIN,
+        spec=".2f",
+    ),
+    Claim(
+        "vv_oct1_validation",
+        "06",
+        OUTCOME,
+        "Patients of other cohorts fare worse when a module of OCT1 targets is repressed",
+        reported="a module of the signature; log-rank p = 0.0098 in W",
+        effect=_RATIO,
+        null=1,
+        margin=1 / RATIO_MARGIN,
+        spec=".2f",
     ),
 )
-_ACTIVITY = (
-    (
-        "fewer_features",
-        "Modules greatly reduce the number of features",
-        "at most 1,163 modules for 14,143 genes",
-        "every compendium has modules, and at most a quarter as many as genes",
-    ),
-)
-_ENRICHMENT = (
-    (
-        "module_signature_enriched",
-        "The module signature is enriched for many gene sets",
-        "319 of 2,682 sets, in 55 modules",
-        "at least half the paper's share of sets, 6%",
-    ),
-    (
-        "gene_signature_not_enriched",
-        "The gene signature is enriched for no gene set",
-        "0 sets, in 21 genes",
-        "no set passes Bonferroni's correction",
-    ),
-    (
-        "five_of_seven_groups",
-        "Most groups of modules are linked to processes of cancer progression",
-        "5 of 7 groups",
-        "5 in 7 or more have a median p below 0.05 with a group of sets of which a tenth or more "
-        "are named after the cell cycle, DNA damage, E2F, the proteasome or glycolysis",
-    ),
-    (
-        "signature_processes",
-        "The signature points to the cell cycle, DNA damage, E2F, the proteasome and glycolysis",
-        "all five",
-        "each is in the name of a set that is enriched in a module of the signature",
-    ),
-)
-# By theme: the name of its claims, and the activity of the patients who fare worst.
-THEMES = {"cell cycle": ("cell_cycle", 1), "oct1": ("oct1", -1)}
-_PARTS = ("module", "training", "validation", "direction")
-
-
-def _module_rows(theme: str, found: str, validation: str) -> list[Row]:
-    """The four claims about one module."""
-    name, worst = THEMES[theme.lower()]
-    module, log_rank = f"The {theme} module", "log-rank p < 0.05"
-    rows = (
-        (
-            f"The signature has a module of {theme} genes",
-            found,
-            "a module of the signature is enriched for a set of that name, and its top ten sets "
-            "all pass Bonferroni's correction",
-        ),
-        (f"{module} separates survival in training", "p < 0.0001", log_rank),
-        (f"{module} separates survival in validation", validation, log_rank),
-        (
-            f"Patients fare worst with the {theme} module {LEVEL_NAMES[worst]}, and best with it "
-            + LEVEL_NAMES[-worst],
-            f"{LEVEL_NAMES[worst]} worst, {LEVEL_NAMES[-worst]} best",
-            "the groups rank so by observed over expected events, in training and in validation",
-        ),
-    )
-    return [(f"{name}_{part}", *row) for part, row in zip(_PARTS, rows, strict=True)]
-
-
-_SURVIVAL = (
-    *_module_rows("cell cycle", "55 genes; top ten p from 1e-51 to 1e-25", "p = 0.0127"),
-    *_module_rows("OCT1", "47 genes; top ten p from 1e-13 to 1e-7", "p = 0.0098"),
-)
-CLAIMS = Claims("vv", {"02": _EXTRACTION, "03": _ACTIVITY, "05": _ENRICHMENT, "06": _SURVIVAL})
+_THEMES = {"cell cycle": "cell_cycle_validation", "oct1": "oct1_validation"}
 
 
 def stand_ins(study: Study) -> pd.Series:
@@ -129,112 +108,67 @@ def paper_count(compendium: str) -> int:
     return PAPER_COUNTS.get(compendium) or PAPER_COUNTS["V1+W1+So"]
 
 
-def extraction_findings(counts: pd.Series, blocks: Iterable[Sequence[str]]) -> list[Finding]:
-    """Judge the modules of each compendium. A block names an experiment's, from narrow to broad."""
-    ratios = counts / counts.index.map(paper_count)
-    ours = (
-        f"{counts.min():,} to {counts.max():,}; "
-        f"{ratios.min():.2f} to {ratios.max():.2f} times the paper's"
-    )
-    hundreds = CLAIMS["module_counts"].judge(ours, ratios.between(0.5, 2).all())
-    broader = CLAIMS["broader_more_modules"]
-    rising = [
-        (counts[list(b)].diff().dropna() > 0).all() for b in set(map(tuple, blocks)) if len(b) > 1
-    ]
-    if not rising:
-        return [hundreds, broader.untestable("needs a second cohort to pool")]
-    return [hundreds, broader.judge(f"in {sum(rising)} of {len(rising)} blocks", all(rising))]
+def beyond_shuffled(shares: pd.Series) -> Interval:
+    """From a figure of each row of ``refitted``: real less shuffled, with the bootstrap's reach."""
+    chance = shares["shuffled"]
+    error = np.hypot(shares["resampled"].std(), chance.sem())
+    return Interval.around(shares["real"].mean() - chance.mean(), Z * error)
 
 
-def reduction_findings(modules: pd.Series, genes: pd.Series) -> list[Finding]:
-    """Judge each compendium's number of modules against its number of genes."""
-    shares = modules / genes
-    ours = f"modules are {shares.min():.1%} to {shares.max():.1%} of genes"
-    return [CLAIMS["fewer_features"].judge(ours, shares.between(0, 0.25, inclusive="right").all())]
-
-
-def enrichment_findings(
-    counts: pd.DataFrame, in_modules: Sequence[str], set_groups: pd.Series, medians: pd.DataFrame
+def signature_findings(
+    shares: pd.DataFrame, control: pd.Series, on_halves: bool, counted: str = ""
 ) -> list[Finding]:
-    """Judge the signatures' ``counts``, and the sets that are enriched ``in_modules``.
+    """Judge the ``shares`` of ``modules`` and ``genes`` that point to the processes, by refit.
 
-    ``medians`` has the p-values of the ``set_groups`` in each group of modules, if there are any.
+    ``control`` is V's positive control, and ``counted`` the paper's own count, in words.
     """
-    modules, genes = counts.loc["modules"], counts.loc["genes"]
-    share = modules["enriched sets"] / modules["sets tested"]
-    found = [process for process in PROCESSES if _about(in_modules, [process])]
-    text = "{enriched sets:,} of {sets tested:,} sets, in {features} "
-    of_modules, of_genes = text.format(**modules) + "modules", text.format(**genes) + "genes"
-    processes = ", ".join(found) or "none"
+    richer, processes = CLAIMS["richer_than_genes"], CLAIMS["signature_processes"]
+    lacks = {
+        f"{control.name} does not pass the positive control.": not control["passes"],
+        "With one cohort, the signature hangs on a random half of it.": on_halves,
+        "No gene set is named after one of the processes.": not shares.any(axis=None),
+    }
+    if why := " ".join(reason for reason, applies in lacks.items() if applies):
+        return [richer.untestable(why), processes.untestable(why)]
+    means = shares.groupby("patients").mean()
+    told = {
+        arm: f"{real:.0%} of the {arm} point there, and {chance:.0%} with shuffled outcomes."
+        for arm, (real, chance) in means.loc[["real", "shuffled"]].items()
+    }
+    judged = (
+        (richer, shares["modules"] - shares["genes"], " ".join([*told.values(), counted])),
+        (processes, shares["modules"], told["modules"]),
+    )
     return [
-        CLAIMS["module_signature_enriched"].judge(of_modules, share >= 319 / 2682 / 2),
-        CLAIMS["gene_signature_not_enriched"].judge(of_genes, genes["enriched sets"] == 0),
-        _linked_groups(set_groups, medians),
-        CLAIMS["signature_processes"].judge(processes, len(found) == len(PROCESSES)),
+        claim.judge(
+            beyond_shuffled(share),
+            share["shuffled"] - share["shuffled"].mean(),
+            control["events"],
+            detail.strip(),
+        )
+        for claim, share, detail in judged
     ]
 
 
-def _about(names: Sequence[str], processes: Sequence[str]) -> set[str]:
-    return {n for process in processes for word in PROCESSES[process] for n in named(word, names)}
-
-
-def _linked_groups(set_groups: pd.Series, medians: pd.DataFrame) -> Finding:
-    claim = CLAIMS["five_of_seven_groups"]
-    if medians.empty:
-        return claim.untestable("nothing to cluster")
-    names = set_groups.index.to_series()
-    of_cancer = names.isin(_about(names, list(PROCESSES))).groupby(set_groups).mean() >= 0.1
-    linked = (medians[of_cancer] < 0.05).any()
-    return claim.judge(f"{linked.sum()} of {len(linked)} groups", linked.mean() >= 5 / 7)
-
-
-def module_findings(
-    picks: pd.DataFrame,
-    top_sets: Mapping[str, pd.DataFrame],
-    curves: Mapping[str, Mapping[str, "SurvivalCurves"]],
+def survival_findings(
+    tests: Iterable[tuple[pd.Series, pd.DataFrame, np.ndarray]], why_not: str
 ) -> list[Finding]:
-    """Judge the cell-cycle and the OCT1 module. All is by theme, and ``curves`` then by role."""
-    picked = {theme.lower(): theme for theme in picks.index}
-    findings = []
-    for phrase, (name, worst) in THEMES.items():
-        exists, *of_survival = (CLAIMS[f"{name}_{part}"] for part in _PARTS)
-        if (theme := picked.get(phrase)) is None:
-            findings += completed([exists, *of_survival], [], "no module was picked for it")
-        elif (pick := picks.loc[theme])["status"] == NEAREST:
-            none = exists.judge(f"none; the nearest has p = {p_text(pick['-log10 p'])}", False)
-            findings += [none, *completed(of_survival, [], "there is no such module")]
-        else:
-            findings.append(_is_in_signature(exists, pick, top_sets[theme]))
-            why = "needs follow-up times, events and two levels of activity"
-            findings += completed(of_survival, _survival(of_survival, curves[theme], worst), why)
-    return findings
-
-
-def _is_in_signature(claim: Claim, pick: pd.Series, top: pd.DataFrame) -> Finding:
-    best, tenth = top["-log10 p"].iloc[[0, -1]]
-    ours = (
-        f"{pick['genes']} genes, {pick['status']}; top ten p from {p_text(best)} to "
-        f"{p_text(tenth)}; the first set of that name ranks {pick['rank']}"
-    )
-    return claim.judge(ours, pick["status"] == IN_SIGNATURE and top["significant"].all())
-
-
-def _survival(
-    claims: Sequence[Claim], curves: Mapping[str, "SurvivalCurves"], worst: int
-) -> Iterator[Finding]:
-    training, validation, direction = claims
-    trends = {}
-    for role, claim in {"training": training, "validation": validation}.items():
-        if role in curves and pd.notna(p := curves[role].p_value):
-            groups = curves[role].groups
-            events, patients = groups[["events", "patients"]].sum()
-            shown = format(p, ".1e" if p < 0.001 else ".3g")
-            yield claim.judge(f"p = {shown} ({events} events in {patients} patients)", p < 0.05)
-            ratio = groups["events"] / groups["expected"]
-            trends[role] = ratio.idxmax(), ratio.idxmin()
-    if len(trends) == 2:
-        ours = "; ".join(
-            f"{role}: {LEVEL_NAMES[bad]} worst, {LEVEL_NAMES[good]} best"
-            for role, (bad, good) in trends.items()
-        )
-        yield direction.judge(ours, set(trends.values()) == {(worst, -worst)})
+    """Judge each of the paper's themes from its pick and the two results of ``hazard_ratios``."""
+    by_theme = {" ".join(words(str(test[0].name))): test for test in tests}
+    found = []
+    for theme, name in _THEMES.items():
+        if theme not in by_theme:
+            found.append(CLAIMS[name].untestable(why_not))
+            continue
+        pick, table, shuffled = by_theme[theme]
+        where = "The module is in the signature."
+        if pick["status"] != IN_SIGNATURE:
+            where = f"The signature has no {pick.name} module; this is the best one outside it."
+        if table.empty:
+            need = "Needs another cohort that passes the positive control, with the module active."
+            found.append(CLAIMS[name].untestable(f"{need} {where}"))
+            continue
+        pooled, cohorts = table.iloc[-1], ", ".join(table.query("cohorts == 1")["cohort"])
+        detail = f"{where} On {cohorts}. {pick.get('log-rank', '')}".strip()
+        found.append(CLAIMS[name].judge(interval_of(pooled), shuffled, pooled["events"], detail))
+    return found

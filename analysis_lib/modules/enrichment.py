@@ -31,6 +31,10 @@ class Enrichment:
         scores = self.scores if lists is None else self.scores[list(lists)]
         return scores.index[(scores.to_numpy() > self.threshold).any(axis=1)]
 
+    def closest(self) -> pd.Series:
+        """What each list is about: the set that it overlaps most significantly, if any passes."""
+        return self.scores.round(6).idxmax()[self.scores.max() > self.threshold]
+
     def top(self, name: str, count: int = 10) -> pd.DataFrame:
         """The sets that overlap one list most significantly."""
         scores = self.scores[name].sort_values(ascending=False, kind="stable").head(count)

@@ -11,7 +11,16 @@ from ..errors import NotApplicable
 from ._kernels.hypergeometric import log_upper_tail
 from .enrichment import Enrichment
 
-IN_SIGNATURE, OUTSIDE_SIGNATURE, NEAREST = "in the signature", "outside the signature", "nearest"
+IN_SIGNATURE, OUTSIDE_SIGNATURE = "in the signature", "outside the signature"
+# Databases have several names for one subject.
+SYNONYMS = {
+    "cell cycle": ("mitotic", "mitosis", "m phase", "g2m"),
+    "dna damage": ("dna repair",),
+    "e2f": ("e2f1", "e2f4"),
+    "glycolysis": ("glycolytic",),
+    "oct1": ("pou2f1",),
+    "proteasome": ("proteasomal",),
+}
 _TERMS = 3  # in a theme, at most
 _FILLERS = re.compile(
     r"go(bp|cc|mf)?|reactome|wp|kegg|biocarta|hallmark|pid|module|[a-z]|q?\d+|of|to|in|by|and|the"
@@ -26,32 +35,31 @@ def words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", name.lower())
 
 
-def named(phrase: str, names: Iterable[str]) -> list[str]:
-    """The names that hold the phrase as whole words, whatever the case and punctuation."""
-    wanted = f" {' '.join(words(phrase))} "
-    return [name for name in names if wanted in f" {' '.join(words(name))} "]
+def named(phrases: str | Iterable[str], names: Iterable[str]) -> list[str]:
+    """The names that hold a phrase or its synonym as whole words, in any case and punctuation."""
+    plain = [" ".join(words(p)) for p in ([phrases] if isinstance(phrases, str) else phrases)]
+    wanted = [f" {form} " for phrase in plain for form in (phrase, *SYNONYMS.get(phrase, ()))]
+    spaced = {name: f" {' '.join(words(name))} " for name in names}
+    return [name for name, text in spaced.items() if any(form in text for form in wanted)]
 
 
-def pick_module(phrase: str, modules: Enrichment, signature: Iterable[str]) -> pd.Series:
-    """The ``module`` that overlaps most significantly with a gene set whose name holds ``phrase``.
+def pick_module(
+    phrase: str, modules: Enrichment, signature: Iterable[str], ranking: Iterable[str] = ()
+) -> pd.Series:
+    """The first ``module`` whose closest gene set is named after ``phrase``.
 
-    The signature's modules are tried first, then all. If no overlap passes Bonferroni's correction,
-    the ``status`` is only "nearest". ``rank`` is that set's, among all that overlap the module.
+    Those of the ``signature`` come first, then those of ``ranking``, then the others.
     """
-    scores = modules.scores.loc[named(phrase, modules.scores.index)].round(6)
-    if scores.empty or not scores.any(axis=None):
-        raise NotApplicable(f"No module shares a gene with a gene set named after {phrase!r}.")
-    status = OUTSIDE_SIGNATURE if scores.max(axis=None) > modules.threshold else NEAREST
-    if ((in_signature := scores[list(signature)]) > modules.threshold).any(axis=None):
-        scores, status = in_signature, IN_SIGNATURE
-    module = scores.max().idxmax()
-    best = scores[module].max()
+    closest, signature = modules.closest(), list(signature)
+    about = closest.index[closest.isin(named(phrase, closest))]
+    if about.empty:
+        raise NotApplicable(f"No module is closest to a gene set named after {phrase!r}.")
+    module = next(name for name in [*signature, *ranking, *about] if name in about)
     pick = {
         "module": module,
-        "closest set of the theme": scores[module].idxmax(),
-        "-log10 p": best,
-        "rank": 1 + int((modules.scores[module].round(6) > best).sum()),
-        "status": status,
+        "closest set": closest[module],
+        "-log10 p": modules.scores[module].max(),
+        "status": IN_SIGNATURE if module in signature else OUTSIDE_SIGNATURE,
     }
     return pd.Series(pick, name=phrase)
 

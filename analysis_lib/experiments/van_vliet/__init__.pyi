@@ -15,7 +15,9 @@ from .ranks import compare as compare
 from .ranks import differences as differences
 from .ranks import rank_tests_by_halving as rank_tests_by_halving
 from .settings import Settings as Settings
+from .signatures import hazard_ratios as hazard_ratios
 from .signatures import method_of as method_of
+from .signatures import refitted as refitted
 from .signatures import signature_of as signature_of
 from .specifications import default_choices as default_choices
 from .specifications import under_every_choice as under_every_choice

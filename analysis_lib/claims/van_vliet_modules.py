@@ -23,8 +23,8 @@ PAPER_COUNTS = {
 _INPUTS = ("NKI", "Wang", "Sorlie", "compendium", "Vliet", "Segal")
 PROCESSES = ("cell cycle", "E2F", "DNA damage", "proteasome", "glycolysis")  # the abstract's
 # The paper gives no size for these effects, so each margin is the least that would matter.
-SHARE_MARGIN, RATIO_MARGIN = 0.1, 1.2
-_RATIO = "Hazard ratio for each level of the module's activity, pooled over the other cohorts"
+SHARE_MARGIN, LOG_RATIO_MARGIN = 0.1, float(np.log(1.2))
+_RATIO = "Log hazard ratio for each level of the module's activity, pooled over the other cohorts"
 
 CLAIMS = Claims(
     Claim(
@@ -63,8 +63,8 @@ CLAIMS = Claims(
         "vv_signature_processes",
         "05",
         OUTCOME,
-        "The module signature points to the cell cycle, E2F, DNA damage, the proteasome and "
-        "glycolysis",
+        "The module signature points to processes such as the cell cycle, E2F, DNA damage, the "
+        "proteasome and glycolysis",
         reported="5 of 7 groups of modules",
         effect="Share of its modules that are about one of the five, beyond that with shuffled "
         "outcomes",
@@ -78,9 +78,8 @@ CLAIMS = Claims(
         "Patients of other cohorts fare worse when a cell-cycle module is induced",
         reported="a module of the signature; log-rank p = 0.0127 in W",
         effect=_RATIO,
-        null=1,
-        margin=RATIO_MARGIN,
-        spec=".2f",
+        margin=LOG_RATIO_MARGIN,
+        spec="+z.2f",
     ),
     Claim(
         "vv_oct1_validation",
@@ -89,9 +88,8 @@ CLAIMS = Claims(
         "Patients of other cohorts fare worse when a module of OCT1 targets is repressed",
         reported="a module of the signature; log-rank p = 0.0098 in W",
         effect=_RATIO,
-        null=1,
-        margin=1 / RATIO_MARGIN,
-        spec=".2f",
+        margin=-LOG_RATIO_MARGIN,
+        spec="+z.2f",
     ),
 )
 _THEMES = {"cell cycle": "cell_cycle_validation", "oct1": "oct1_validation"}
@@ -116,11 +114,16 @@ def beyond_shuffled(shares: pd.Series) -> Interval:
 
 
 def signature_findings(
-    shares: pd.DataFrame, control: pd.Series, on_halves: bool, counted: str = ""
+    shares: pd.DataFrame,
+    carriers: pd.Series,
+    control: pd.Series,
+    on_halves: bool,
+    counted: str = "",
 ) -> list[Finding]:
     """Judge the ``shares`` of ``modules`` and ``genes`` that point to the processes, by refit.
 
-    ``control`` is V's positive control, and ``counted`` the paper's own count, in words.
+    ``carriers`` counts the signature's modules by process, ``control`` is V's positive control, and
+    ``counted`` is the paper's own count, in words.
     """
     richer, processes = CLAIMS["richer_than_genes"], CLAIMS["signature_processes"]
     lacks = {
@@ -135,9 +138,10 @@ def signature_findings(
         arm: f"{real:.0%} of the {arm} point there, and {chance:.0%} with shuffled outcomes."
         for arm, (real, chance) in means.loc[["real", "shuffled"]].items()
     }
+    each = ", ".join(f"{process} {count}" for process, count in carriers.items())
     judged = (
         (richer, shares["modules"] - shares["genes"], " ".join([*told.values(), counted])),
-        (processes, shares["modules"], told["modules"]),
+        (processes, shares["modules"], f"{told['modules']} Modules by process: {each}."),
     )
     return [
         claim.judge(
@@ -151,16 +155,16 @@ def signature_findings(
 
 
 def survival_findings(
-    tests: Iterable[tuple[pd.Series, pd.DataFrame, np.ndarray]], why_not: str
+    tests: Iterable[tuple[pd.Series, pd.DataFrame, np.ndarray, str]],
 ) -> list[Finding]:
-    """Judge each of the paper's themes from its pick and the two results of ``hazard_ratios``."""
+    """Judge the paper's themes, each from its pick, its ``hazard_ratios`` and a description."""
     by_theme = {" ".join(words(str(test[0].name))): test for test in tests}
     found = []
     for theme, name in _THEMES.items():
         if theme not in by_theme:
-            found.append(CLAIMS[name].untestable(why_not))
+            found.append(CLAIMS[name].untestable("No module is about it, or it is not in themes."))
             continue
-        pick, table, shuffled = by_theme[theme]
+        pick, table, shuffled, described = by_theme[theme]
         where = "The module is in the signature."
         if pick["status"] != IN_SIGNATURE:
             where = f"The signature has no {pick.name} module; this is the best one outside it."
@@ -169,6 +173,8 @@ def survival_findings(
             found.append(CLAIMS[name].untestable(f"{need} {where}"))
             continue
         pooled, cohorts = table.iloc[-1], ", ".join(table.query("cohorts == 1")["cohort"])
-        detail = f"{where} On {cohorts}. {pick.get('log-rank', '')}".strip()
-        found.append(CLAIMS[name].judge(interval_of(pooled), shuffled, pooled["events"], detail))
+        ratio = interval_of(pooled)
+        detail = f"{where} The hazard ratio is {ratio}, on {cohorts}. {described}".strip()
+        effect = Interval(*np.log(ratio).tolist())
+        found.append(CLAIMS[name].judge(effect, np.log(shuffled), pooled["events"], detail))
     return found

@@ -14,6 +14,7 @@ from .network import interactions as interactions
 from .permuted import Rankings as Rankings
 from .psage import rank_modules as rank_modules
 from .psage import t_statistics as t_statistics
+from .themes import IN_SIGNATURE as IN_SIGNATURE
 from .themes import named as named
 from .themes import pick_module as pick_module
 from .themes import theme as theme

@@ -44,3 +44,4 @@ from .specifications import specification_curve as specification_curve
 from .survival import kaplan_meier as kaplan_meier
 from .theme_maps import enrichment_matrix as enrichment_matrix
 from .theme_maps import theme_medians as theme_medians
+from .workflow import workflow as workflow

@@ -39,10 +39,9 @@ def kaplan_meier(
     axes.set(xlim=(0, end * 1.02), ylim=(0, 1.02), xticks=ticks)
     axes.set(xlabel="Years", ylabel="Share without an event")
     test = "no test" if np.isnan(survival.p_value) else f"p = {number(survival.p_value)}"
-    columns = 1 if len(labels) < 4 else 2
-    axes.legend(
-        loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, borderpad=0, labelspacing=0.2
-    )
+    columns = 2 if len(labels) > 3 and max(map(len, labels)) < 10 else 1
+    spacing: dict[str, Any] = {"borderpad": 0, "labelspacing": 0.2, "columnspacing": 0.8}
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, handlelength=1.5, **spacing)
     legend_height = 8 + 9.5 * -(-len(labels) // columns)
     axes.set_title(f"{title}, {test}" if title else test, pad=legend_height)
     _at_risk(axes, labels, [fit.durations for fit in survival.fits.values()], ticks)

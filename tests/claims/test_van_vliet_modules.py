@@ -1,64 +1,62 @@
+"""The verdicts of notebooks 05 and 06, where the truth is known."""
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from analysis_lib.claims import van_vliet_modules as claims
-from analysis_lib.claims.claim import FAILS, HOLDS, UNTESTABLE
-from analysis_lib.evaluate import survival_curves
-from analysis_lib.modules.themes import IN_SIGNATURE, NEAREST, OUTSIDE_SIGNATURE
-
-BLOCKS = [("V", "V+So", "cross-cancer"), ("W", "W+So", "cross-cancer")]
-
-
-def verdicts(findings):
-    return [finding.verdict for finding in findings]
+from analysis_lib.claims.claim import CONTRADICTED, INCONCLUSIVE, SUPPORTED, UNTESTABLE
+from analysis_lib.experiments.van_vliet import hazard_ratios
+from analysis_lib.modules.themes import IN_SIGNATURE, OUTSIDE_SIGNATURE
+from tests.simulated_cohorts import CAUSAL, MODULES, simulate
 
 
-def test_the_papers_own_counts_pass_the_rules_and_others_fail():
-    counts = pd.Series(claims.PAPER_COUNTS)
-    assert verdicts(claims.extraction_findings(counts, BLOCKS)) == [HOLDS, HOLDS]
-    assert verdicts(claims.extraction_findings(counts, [["V"]])) == [HOLDS, UNTESTABLE]
-    assert verdicts(claims.reduction_findings(counts, 14_143)) == [HOLDS]
-    counts["V"] = 4000
-    assert verdicts(claims.extraction_findings(counts, BLOCKS)) == [FAILS, FAILS]
-    assert verdicts(claims.reduction_findings(counts, 14_143)) == [FAILS]
+def signature_verdicts(modules, genes, passes=True, on_halves=False):
+    """Each arm is its real share and its share with shuffled outcomes."""
+    rng, kinds = np.random.default_rng(0), np.repeat(["real", "resampled", "shuffled"], 99)
+    shares = {
+        arm: np.where(kinds == "shuffled", chance, real) * rng.normal(1, 0.05 * (kinds != "real"))
+        for arm, (real, chance) in {"modules": modules, "genes": genes}.items()
+    }
+    index = pd.MultiIndex.from_arrays([kinds, np.arange(len(kinds))], names=["patients", "draw"])
+    control = pd.Series({"events": 100, "passes": passes}, name="v")
+    found = claims.signature_findings(pd.DataFrame(shares, index), pd.Series(), control, on_halves)
+    return [finding.verdict for finding in found]
 
 
-def test_only_groups_linked_to_a_process_of_cancer_count():
-    groups = pd.Series({"CELL_CYCLE_1": 1, "CELL_CYCLE_2": 1, "IMMUNE": 2})
-    medians = pd.DataFrame([[1e-9, 1], [1, 1e-9]], [1, 2], [1, 2])
-    counts = pd.DataFrame(
-        {"features": 3, "sets tested": 14, "enriched sets": [3, 1]}, ["modules", "genes"]
-    )
-    found = claims.enrichment_findings(counts, groups.index, groups, medians)
-    assert verdicts(found) == [HOLDS, FAILS, FAILS, FAILS]
-    assert (found[2].ours, found[3].ours) == ("1 of 2 groups", "cell cycle")
-    assert claims.enrichment_findings(counts, [], groups[:0], medians[:0])[2].verdict == UNTESTABLE
+def test_only_what_outcome_adds_to_a_signature_counts():
+    assert signature_verdicts((0.5, 0.1), (0.2, 0.2)) == [SUPPORTED, SUPPORTED]
+    assert signature_verdicts((0.5, 0.1), (0.5, 0.1)) == [CONTRADICTED, SUPPORTED]
+    assert signature_verdicts((0.5, 0.5), (0.0, 0.0)) == [CONTRADICTED, CONTRADICTED]
 
 
-def curves(harm, seed):
-    rng, activity = np.random.default_rng(seed), pd.Series(np.repeat([-1, 0, 1], 50))
-    clinical = pd.DataFrame({"years": rng.exponential(np.exp(-harm * activity)), "event": 1})
-    return survival_curves(clinical, activity)
+def test_a_signature_needs_a_signal_a_whole_cohort_and_sets_of_the_processes():
+    arms = (0.5, 0.1), (0.2, 0.2)
+    assert signature_verdicts(*arms, passes=False) == [UNTESTABLE] * 2
+    assert signature_verdicts(*arms, on_halves=True) == [UNTESTABLE] * 2
+    assert signature_verdicts((0, 0), (0, 0)) == [UNTESTABLE] * 2
 
 
-def judged(status, **by_role):
-    pick = {"genes": 20, "status": status, "rank": 1, "-log10 p": 9.0}
-    top = pd.DataFrame({"-log10 p": [9.0, 7.0], "significant": True})
-    theme = "Cell cycle"
-    found = claims.module_findings(pd.DataFrame([pick], [theme]), {theme: top}, {theme: by_role})
-    assert verdicts(found[4:]) == [UNTESTABLE] * 4
-    return verdicts(found[:4])
+def survival(effect, cohorts=2):
+    tested = [simulate(f"c{seed}", seed, effect=effect) for seed in range(cohorts)]
+    means = {c.name: c.expression[sorted(MODULES[CAUSAL])].mean(axis=1) for c in tested}
+    levels = {name: pd.qcut(mean, 3, labels=False) - 1 for name, mean in means.items()}
+    picks = {"Cell cycle": IN_SIGNATURE, "OCT1": OUTSIDE_SIGNATURE}
+    ratios = hazard_ratios(tested, levels)
+    tests = [(pd.Series({"status": s}, name=theme), *ratios, "") for theme, s in picks.items()]
+    return claims.survival_findings(tests)
 
 
 @pytest.mark.parametrize(
-    ("harm", "expected"), [(1, [HOLDS, HOLDS]), (-1, [HOLDS, FAILS]), (0, [FAILS])]
+    ("effect", "expected"), [(0.6, [SUPPORTED, CONTRADICTED]), (-0.6, [CONTRADICTED, SUPPORTED])]
 )
-def test_verdicts_follow_the_validation_cohort(harm, expected):
-    found = judged(IN_SIGNATURE, training=curves(1, 0), validation=curves(harm, 1))
-    assert found[: 2 + len(expected)] == [HOLDS, HOLDS, *expected]
+def test_each_module_is_judged_in_the_papers_direction(effect, expected):
+    cycle, oct1 = survival(effect)
+    assert [cycle.verdict, oct1.verdict] == expected
+    assert "has no OCT1 module" in oct1.ours and "has no" not in cycle.ours
 
 
-def test_what_was_not_found_or_followed_supports_no_claim():
-    assert judged(NEAREST, training=curves(1, 0)) == [FAILS, *[UNTESTABLE] * 3]
-    assert judged(OUTSIDE_SIGNATURE, training=curves(1, 0)) == [FAILS, HOLDS, *[UNTESTABLE] * 2]
+def test_no_effect_no_cohort_and_no_module_support_nothing():
+    assert {finding.verdict for finding in survival(0)} <= {INCONCLUSIVE, CONTRADICTED}
+    for found in survival(1, cohorts=0), claims.survival_findings([]):
+        assert [finding.verdict for finding in found] == [UNTESTABLE] * 2

@@ -74,16 +74,24 @@ def test_a_huge_score_counts_only_up_to_the_cap():
             complete_linkage(points, **bad)
 
 
-def test_the_rule_prefers_the_signature_then_any_module_then_the_nearest():
-    sets = {"CELL_CYCLE": range(20), "IMMUNE": range(50, 70), "OCT1_01": range(69, 100)}
-    modules = {"cycle": range(20), "part": range(5, 20), "immune": range(50, 70)}
+def test_a_synonym_counts_as_its_phrase():
+    names = ["HALLMARK_G2M_CHECKPOINT", "POU2F1_TARGETS", "DNA_REPAIR", "T_CELL"]
+    assert named("Cell-cycle", names) == names[:1]
+    assert named(["OCT1", "DNA damage"], names) == names[1:3]
+
+
+def test_a_module_is_picked_only_for_its_closest_set_and_by_the_ranking():
+    sets = {"CELL_CYCLE": range(20), "SRF_01": range(50, 70), "OCT1_01": range(58, 80)}
+    modules = {"cycle": range(20), "part": range(5, 20), "srf": range(50, 70), "weak": [79, 200]}
     found = enrichment(modules, sets, range(300))
 
-    def pick(phrase, *signature):
-        return pick_module(phrase, found, signature)[["module", "status", "rank"]].tolist()
+    def pick(signature, ranking):
+        return pick_module("cell cycle", found, signature, ranking)[["module", "status"]].tolist()
 
-    assert pick("cell cycle", "part", "immune") == ["part", themes.IN_SIGNATURE, 1]
-    assert pick("cell cycle", "immune") == ["cycle", themes.OUTSIDE_SIGNATURE, 1]
-    assert pick("OCT1", "cycle") == ["immune", themes.NEAREST, 2]
-    with pytest.raises(NotApplicable, match="hypoxia"):
-        pick("hypoxia", "cycle")
+    assert pick(["srf", "part"], ["srf", "part", "cycle"]) == ["part", themes.IN_SIGNATURE]
+    assert pick(["srf"], ["srf", "part", "cycle"]) == ["part", themes.OUTSIDE_SIGNATURE]
+    assert pick(["srf"], []) == ["cycle", themes.OUTSIDE_SIGNATURE]
+    assert "OCT1_01" in found.enriched(["srf"])
+    for phrase in "OCT1", "hypoxia":
+        with pytest.raises(NotApplicable, match=phrase):
+            pick_module(phrase, found, ["srf", "weak"])

@@ -10,6 +10,8 @@ import pytest
 
 import analysis_lib as al
 from analysis_lib.batch.catalogue import notebooks, select
+from analysis_lib.claims.van_vliet_modules import PROCESSES
+from analysis_lib.modules import named
 from analysis_lib.study.study import Roles
 from tests.simulated_cohorts import GENES, MODULES, simulate, study_of
 
@@ -27,14 +29,14 @@ def study(first, *others, **changes):
 def run(monkeypatch):
     monkeypatch.setattr(al.Results, "figure", lambda self, figure, *_, **__: plt.close(figure))
 
-    def names_after(number, study):
+    def names_after(number, study, **values):
         monkeypatch.setattr(al, "load_study", lambda *_: study)
         (notebook,), names = select(notebooks(), [number]), {}
         for cell in nbformat.read(notebook.path, as_version=4).cells:
             if cell.cell_type == "code":
                 exec(cell.source, names)
                 if "parameters" in cell.metadata.get("tags", ()):
-                    names.update(repeats=3, themes="set 0, hypoxia")
+                    names.update({"repeats": 3, "themes": "set 0, hypoxia"} | values)
         return names
 
     return names_after
@@ -63,7 +65,14 @@ def test_a_copy_of_a_validation_patient_is_never_fitted_on(run, number, by):
     used = [part for c in experiment.compendia.values() for part in c.parts.values()]
     assert [len(part) for part in [experiment.training.expression, *used]] == [90] * 6
     if number != "01":
-        assert names["modules"] == al.extract_modules(al.discretize(v.expression[:90]), MODULES)
+        modules = names["fitted"].modules_ if number == "06" else names["modules"]
+        assert modules == al.extract_modules(al.discretize(v.expression[:90]), MODULES)
+
+
+def test_no_patient_who_picked_a_module_tests_it(run):
+    v, w, so = (simulate(name, seed, effect=2) for seed, name in enumerate(["v", "w", "so"]))
+    tested = run("06", study(v, w, with_copies(so, v, "id")))["tested"]
+    assert {cohort.name: len(cohort.clinical) for cohort in tested} == {"w": 90, "so": 90}
 
 
 def test_a_batch_that_goes_with_shuffled_outcomes_links_and_separates_nothing(run):
@@ -84,6 +93,35 @@ def test_a_batch_that_goes_with_shuffled_outcomes_links_and_separates_nothing(ru
 def test_one_cohort_with_a_yes_or_no_outcome_reaches_the_last_cell(run, number):
     names = run(number, study(simulate("v", 0, times=False)))
     assert any(key.startswith("headline") for key in names["results"]._items)
+
+
+def with_the_papers_biology(study, strength):
+    """Outcomes are shuffled. Cell-cycle genes then follow them, and some unrelated genes more so."""
+    cohorts, sets = [study.cohorts[name] for name in ("nki", "duke")], study.gene_sets
+    shared = set.intersection(*(set(cohort.expression) for cohort in cohorts))
+    cycle = sets.select(named("cell cycle", sets)).genes()
+    markers = sorted(shared - sets.select(named(PROCESSES, sets)).genes())[::25]
+    planted = {}
+    for seed, cohort in enumerate(cohorts):
+        planted[cohort.name] = al.evaluate.planted(cohort, cycle, 0.4 * strength, seed)
+        marked = al.evaluate.planted(cohort, markers, strength, seed)
+        planted[cohort.name].expression[markers] = marked.expression[markers]
+    return replace(study, cohorts=planted, roles=Roles("nki", "duke"))
+
+
+@pytest.mark.parametrize("strength", [1, 0])
+def test_the_papers_biology_is_supported_only_where_it_is_planted(
+    run, bundled, monkeypatch, strength
+):
+    monkeypatch.setattr("analysis_lib.evaluate.signal.ALPHA", 1)  # so that noise is judged too
+    study, found = with_the_papers_biology(bundled, strength), []
+    monkeypatch.setattr(al.Results, "claims", lambda self, findings: found.extend(findings))
+    for number in "05", "06":
+        run(number, study, repeats=10, themes="cell cycle")
+    verdicts = {finding.claim.key: finding.verdict for finding in found}
+    expected = {"supported"} if strength else {"inconclusive", "contradicted"}
+    for key in "vv_richer_than_genes", "vv_signature_processes", "vv_cell_cycle_validation":
+        assert verdicts[key] in expected
 
 
 def test_the_reasons_for_leaving_samples_out_name_none(run):

@@ -97,7 +97,8 @@ _COLUMNS = {
 def workflow(notes: Mapping[int, str]) -> Figure:
     """Draw the steps, with a line of ``notes`` under each. The sketches show no data."""
     width, height = style.WIDTH, 4.9
-    figure = Figure(figsize=(width, height), layout="none")
+    figure = Figure(figsize=(width, height))
+    figure.set_layout_engine("none")
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(0, height))
     axes.set_axis_off()
     for x, (title, remark) in _COLUMNS.items():

@@ -96,7 +96,7 @@ def test_one_cohort_with_a_yes_or_no_outcome_reaches_the_last_cell(run, number):
 
 
 def with_the_papers_biology(study, strength):
-    """Outcomes are shuffled. Cell-cycle genes then follow them, and some unrelated genes more so."""
+    """Outcomes are shuffled. Cell-cycle genes then follow them, and some lone genes more so."""
     cohorts, sets = [study.cohorts[name] for name in ("nki", "duke")], study.gene_sets
     shared = set.intersection(*(set(cohort.expression) for cohort in cohorts))
     cycle = sets.select(named("cell cycle", sets)).genes()

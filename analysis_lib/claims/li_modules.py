@@ -1,77 +1,75 @@
 """Li 2012 on its networks and top modules."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
-import numpy as np
-import pandas as pd
+from .claim import INPUT, OUTCOME, Claim, Claims, Finding
 
-from ..experiments.li import CUT_OFF
-from ..gene_sets import GeneSets
-from ..modules.network import pairs_among
-from .old import Claims, Finding
+if TYPE_CHECKING:
+    from ..experiments.li import Effect
 
-LAST = 500
-PAPER_SETS, MARGIN = 1454, 0.2
-SIZE_RULE = "Within 20% of the paper's count, on a study that has the paper's 1,454 GO sets."
-
-_ROWS = (
-    ("go_genes", "The GO sets cover about 8,300 genes", "8,299 genes", SIZE_RULE),
-    (
-        "interactome",
-        "About 6,500 of the GO genes are joined by about 30,000 interactions",
-        "6,511 genes, 29,694 interactions",
-        SIZE_RULE,
+CLAIMS = Claims(
+    Claim(
+        "li_go_genes",
+        "07",
+        INPUT,
+        "The GO sets cover about 8,300 genes",
+        reported="8,299 genes in 1,454 sets",
+        effect="Genes in the GO sets",
+        margin=8299,
+        spec=",.0f",
     ),
-    (
-        "network_genes",
-        "The first cohort's GO networks hold about 4,400 genes",
-        "4,428 genes",
-        SIZE_RULE,
+    Claim(
+        "li_interactome",
+        "07",
+        INPUT,
+        "About 30,000 interactions join the GO genes",
+        reported="29,694 among 6,511 genes",
+        effect="Interactions among the genes of the GO sets",
+        margin=29694,
+        spec=",.0f",
     ),
-    (
-        "top_modules_p",
-        "The top 500 modules are all differentially expressed, in both cohorts",
-        "p ≤ 0.005",
-        "The 500th module's p-SAGE p is at most 0.005 in each of the first two cohorts.",
+    Claim(
+        "li_network_genes",
+        "07",
+        INPUT,
+        "A cohort's GO networks hold about 4,400 genes",
+        reported="4,428 genes",
+        effect="Genes in the first cohort's networks",
+        margin=4428,
+        spec=",.0f",
+    ),
+    Claim(
+        "li_top_modules_p",
+        "07",
+        OUTCOME,
+        "The top 500 modules are all differentially expressed",
+        reported="p ≤ 0.005; labels were not permuted",
+        effect="Powers of ten by which the 500th module's p lies below that of shuffled outcomes",
+        margin=1,
+        spec="+z.2f",
     ),
 )
-CLAIMS = Claims("li", {"07": _ROWS})
 
 
-def size_findings(go_sets: GeneSets, pairs: np.ndarray, networked: int) -> list[Finding]:
-    """The counts of the paper's inputs. They are exact, so they carry no interval.
-
-    ``pairs`` are the study's interactions, and ``networked`` the first cohort's genes in a network.
-    """
-    go_genes = go_sets.genes()
-    pairs = pairs_among(pairs, go_genes)
-    joined = len(np.unique(pairs))
-    counts = {
-        "go_genes": {"genes": (len(go_genes), 8299)},
-        "interactome": {"genes": (joined, 6511), "interactions": (len(pairs), 29694)},
-        "network_genes": {"genes": (networked, 4428)},
-    }
-    findings = []
-    for name, compared in counts.items():
-        claim = CLAIMS[name]
-        ours = ", ".join(f"{count:,} {unit}" for unit, (count, _) in compared.items())
-        if len(go_sets) == PAPER_SETS:
-            close = all(abs(count / paper - 1) <= MARGIN for count, paper in compared.values())
-            findings.append(claim.judge(ours, close))
-        else:
-            findings.append(claim.untestable(f"{ours}, from {len(go_sets):,} other GO sets"))
-    return findings
+def judged(claim: Claim, effects: Mapping[str, "Effect"], papers_test: str = "") -> Finding:
+    """The verdict from the first design's effect. The other's, and the paper's test, are shown."""
+    (_, effect), *others = effects.items()
+    beside = [
+        f"The {design} design gives {other.pooled()[0]:{claim.spec}}."
+        for design, other in others
+        if other.judged
+    ]
+    if not effect.judged:
+        return claim.untestable(" ".join([effect.why, *beside]))
+    detail = " ".join([f"In {', '.join(effect.judged)}.", *beside, papers_test]).strip()
+    return claim.judge(*effect.pooled(), events=effect.events, detail=detail)
 
 
-def top_p_finding(curves: Mapping[str, pd.DataFrame]) -> Finding:
-    """From each cohort's ``ranks_against_permutations``: whether the 500th module passes."""
-    claim, pair = CLAIMS["top_modules_p"], dict(list(curves.items())[:2])
-    if len(pair) < 2 or min(map(len, pair.values())) < LAST:
-        return claim.untestable(f"needs two cohorts with an outcome and {LAST} modules each")
-    rows = {name: curve.iloc[LAST - 1] for name, curve in pair.items()}
-    ours = "; ".join(
-        f"{name}: {row['real']:.2g} (95% of permutations: {row['low']:.2g} to {row['high']:.2g}), "
-        f"or {row['with duplicates']:.2g} with duplicate modules kept"
-        for name, row in rows.items()
-    )
-    return claim.judge(ours, all(row["real"] <= CUT_OFF for row in rows.values()))
+def findings(
+    counts: Mapping[str, int], effects: Mapping[str, "Effect"], last_p: Mapping[str, float]
+) -> list[Finding]:
+    """From the ``counts`` of inputs by claim, and each judged cohort's p at the last top rank."""
+    values = ", ".join(f"{p:.2g}" for p in last_p.values())
+    top = judged(CLAIMS["top_modules_p"], effects, f"The paper's measure: p ≤ {values}.")
+    return [*(CLAIMS[name].check(count) for name, count in counts.items()), top]

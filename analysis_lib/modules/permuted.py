@@ -1,10 +1,11 @@
-"""Modules and genes ranked under the true labels and under permuted ones.
+"""Modules and genes ranked under the true labels, under permuted ones, and in random halves.
 
-Every array here has one row for each labelling. Row 0 is the true one.
+Every array here has one row for each labelling: the true one, the shuffles, then pairs of halves.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from scipy import sparse
 from scipy.special import stdtr
 
 from ..cohort import Cohort
-from ..evaluate.splits import Seed, shuffled_within
+from ..evaluate.splits import Seed, fold_numbers, shuffled_within
 from ..gene_sets import GeneSets
 from .moments import Tumours
 from .psage import log_chi2_tail
@@ -20,6 +21,7 @@ from .psage import log_chi2_tail
 BATCH = 20  # labellings whose moments are held at a time
 BLOCK = 2**24  # values at a time, so that a large cohort is never copied whole
 NEVER = np.iinfo(np.int32).max
+REAL, SHUFFLED, HALF = "real", "shuffled", "half"
 
 
 class SetRanks:
@@ -28,7 +30,11 @@ class SetRanks:
     def __init__(self, squared_t: np.ndarray, membership: sparse.csr_array) -> None:
         self.membership = membership[np.diff(membership.indptr) > 0]
         self.sizes, self.covered = np.diff(self.membership.indptr), membership.sum(axis=0) > 0
-        self.log_p = np.array([log_chi2_tail(self.membership @ t, self.sizes) for t in squared_t])
+        members = np.split(self.membership.indices, self.membership.indptr[1:-1])
+        copy_of = pd.factorize(np.array([genes.tobytes() for genes in members], object))[0]
+        first = np.unique(copy_of, return_index=True)[1]  # a set's copies share one tail
+        distinct, sizes = self.membership[first], self.sizes[first]
+        self.log_p = np.array([log_chi2_tail(distinct @ t, sizes)[copy_of] for t in squared_t])
 
     @cached_property
     def of_sets(self) -> np.ndarray:
@@ -46,8 +52,32 @@ class SetRanks:
         return ranks
 
 
+class Pick(NamedTuple):
+    """The items whose ``ranks`` lie below a cut. The ``cuts`` have a column for each top N."""
+
+    ranks: np.ndarray
+    cuts: np.ndarray
+
+    def masks(self, among: np.ndarray | slice = slice(None)) -> Iterator[np.ndarray]:
+        """For each top N, labellings x items: whether the item is picked."""
+        ranks = self.ranks[:, among]
+        return (ranks < cut[:, None] for cut in self.cuts.T)
+
+    def count(self, among: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """How many items are picked, as labellings x top N."""
+        return np.column_stack([np.count_nonzero(mask, axis=1) for mask in self.masks(among)])
+
+
+def top_of(ranks: np.ndarray, top: Sequence[int]) -> Pick:
+    """The same cuts in every labelling."""
+    return Pick(ranks, np.array([top], np.int32))
+
+
 class Rankings:
-    """A cohort's modules and genes, under its labels and under shuffles of them within batches."""
+    """A cohort's modules and genes, under its labels and under shuffles of them within batches.
+
+    Each of the ``halvings`` adds two rankings, under the true labels of either half of the patients.
+    """
 
     def __init__(
         self,
@@ -55,16 +85,22 @@ class Rankings:
         modules: Mapping[str, Iterable[int]],
         permutations: int = 200,
         seed: Seed = 0,
+        halvings: int = 0,
     ) -> None:
         expression, labels = cohort.expression, cohort.labels().sort_index()
         random, batches = np.random.default_rng(seed), cohort.batches[labels.index].to_numpy()
         truth = labels.to_numpy() == 1
         poor = [truth, *(truth[shuffled_within(batches, random)] for _ in range(permutations))]
-        labellings, parts = np.array_split(np.array(poor), 1 + len(poor) // BATCH), []
-        self.genes = expression.columns
+        inside, patients = [np.ones_like(truth)] * len(poor), cohort.patients[labels.index]
+        for _ in range(halvings):
+            side = fold_numbers(truth, 2, random, pd.factorize(patients)[0])
+            poor, inside = [*poor, truth, truth], [*inside, side == 0, side == 1]
+        self.labellings = pd.Index([REAL, *[SHUFFLED] * permutations, *[HALF] * 2 * halvings])
+        labellings = np.array_split(np.array([inside, poor]), 1 + len(poor) // BATCH, axis=1)
+        self.genes, parts = expression.columns, []
         for genes in np.array_split(self.genes.to_numpy(), 1 + expression.size // BLOCK):
             tumours = Tumours(expression[genes].loc[labels.index].to_numpy(float))
-            parts.append([tumours.moments(np.ones_like(b), b).squared_t() for b in labellings])
+            parts.append([tumours.moments(*batch).squared_t() for batch in labellings])
         self.squared_t = np.hstack([np.concatenate(part) for part in parts])
         self.modules = self.rank_sets(modules)
 
@@ -72,28 +108,33 @@ class Rankings:
         """Another collection, ranked under the same labellings."""
         return SetRanks(self.squared_t, GeneSets(sets).membership(self.genes))
 
-    def module_genes(self, n: int) -> np.ndarray:
-        """A mask of the genes of the top ``n`` modules."""
-        return self.modules.of_genes < n
+    def module_genes(self, top: Sequence[int]) -> Pick:
+        """The genes of the ``top`` modules."""
+        return top_of(self.modules.of_genes, top)
 
-    def t_test_genes(self, n: int) -> np.ndarray:
-        """A mask of the genes with the largest t, as many as the top ``n`` modules hold."""
-        return self._of_genes < self.module_genes(n).sum(axis=1, keepdims=True)
+    def t_test_genes(self, top: Sequence[int]) -> Pick:
+        """The genes with the largest t, as many as the ``top`` modules hold."""
+        return Pick(self._of_genes, self.module_genes(top).count().astype(np.int32))
+
+    def table(self, values: np.ndarray, top: Sequence[int]) -> pd.DataFrame:
+        """Labellings x ``top``, with each row named "real", "shuffled" or "half"."""
+        return pd.DataFrame(values, self.labellings, list(top))
 
     @cached_property
     def _of_genes(self) -> np.ndarray:
         return _ranks(-self.squared_t)
 
 
-def against_permutations(values: np.ndarray, top: Sequence[int]) -> pd.DataFrame:
-    """From labellings x numbers of modules, the ``real`` value at each ``top`` and its control.
+def against_permutations(table: pd.DataFrame) -> pd.DataFrame:
+    """From a ``Rankings.table``, the ``real`` value at each ``top`` and its control.
 
     ``permuted`` is the shuffles' mean, and ``low`` to ``high`` their central 95%. ``p`` is one
     permutation p-value for the whole curve, from its mean.
     """
+    values = table[table.index != HALF].to_numpy()
     means, (low, high) = values.mean(axis=1), np.quantile(values[1:], [0.025, 0.975], axis=0)
     curve = {"real": values[0], "permuted": values[1:].mean(axis=0), "low": low, "high": high}
-    return pd.DataFrame({"top": top, **curve, "p": np.mean(means >= means[0])})
+    return pd.DataFrame({"top": table.columns, **curve, "p": np.mean(means >= means[0])})
 
 
 def grubbs_p(values: np.ndarray) -> np.ndarray:

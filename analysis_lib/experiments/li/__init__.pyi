@@ -1,5 +1,11 @@
+from .agreement import Overlap as Overlap
 from .agreement import compared_pair as compared_pair
+from .agreement import overlap_effects as overlap_effects
 from .agreement import overlap_of_cohorts as overlap_of_cohorts
+from .agreement import overlaps_in as overlaps_in
+from .agreement import pair_title as pair_title
+from .design import Design as Design
+from .design import designs as designs
 from .discovery import apart_from as apart_from
 from .discovery import borrowed_modules as borrowed_modules
 from .discovery import chosen_cohorts as chosen_cohorts
@@ -10,6 +16,8 @@ from .discovery import network_sizes as network_sizes
 from .discovery import networked_genes as networked_genes
 from .discovery import rankable as rankable
 from .discovery import rarer_outcome as rarer_outcome
+from .effects import Effect as Effect
+from .effects import effect_table as effect_table
 from .imputation import imputation_errors as imputation_errors
 from .keys import CUT_OFF as CUT_OFF
 from .keys import GAIN as GAIN
@@ -39,6 +47,7 @@ from .prediction import tested as tested
 from .prediction import within_cohorts as within_cohorts
 from .ranking import ranks_against_permutations as ranks_against_permutations
 from .relevance import Relevance as Relevance
+from .relevance import relevance_effects as relevance_effects
 from .relevance import relevance_of_modules as relevance_of_modules
 from .settings import FAIR as FAIR
 from .settings import PAPER as PAPER

@@ -1,6 +1,8 @@
 """Li's first premise: the top modules hold known genes, mutated genes and stable genes."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -15,12 +17,18 @@ from ...gene_sets import GeneSets
 from ...modules._kernels.hypergeometric import upper_tail
 from ...modules._kernels.top_modules import top_modules
 from ...modules.moments import Tumours
-from ...modules.permuted import BATCH, Rankings, SetRanks, against_permutations
+from ...modules.permuted import BATCH, Pick, Rankings, SetRanks, against_permutations, top_of
 from ...modules.psage import usable_top
 from ...predict.halves import draw_halves
 from ...study.study import Study
+from .design import Design
+from .effects import Effect, rankings_of, times_shuffled
 from .keys import KNOWN, MODULES, T_TEST, WHOLE_SETS
 from .settings import Settings
+
+# The lists behind each gain.
+LISTS = {"known": KNOWN, "mutated": ("mutated",), "chemokine": ("chemokine",)}
+Lists = dict[str, frozenset[int]]
 
 
 class Relevance(NamedTuple):
@@ -54,33 +62,74 @@ def relevance_of_modules(
     return {cohort.name: result for cohort, result in zip(cohorts, found, strict=True)}
 
 
-def _lists(study: Study, cohort: Cohort) -> tuple[dict[str, frozenset[int]], dict[str, str]]:
+def relevance_effects(study: Study, design: Design) -> dict[str, Effect]:
+    """What outcome adds to the top modules' share of "known", "mutated" and "chemokine" ones."""
+    gains: dict[str, dict[str, pd.Series]] = {key: {} for key in LISTS}
+    why: dict[str, str] = {}
+    for name, cohort in design.cohorts.items():
+        lists, lacking = _lists(study, cohort)
+        if name in design.judged:
+            why = lacking | why
+        if lists.keys() - {"proliferation"}:
+            for key, gain in _gains(cohort, design.modules[name], lists, design.settings).items():
+                gains[key][name] = gain
+    unfound = "No module holds enough genes of the list."
+    return {key: design.effect(gains[key], why.get(LISTS[key][0], unfound)) for key in LISTS}
+
+
+def _lists(study: Study, cohort: Cohort) -> tuple[Lists, dict[str, str]]:
+    """Without known genes for its disease, a cohort is shown with proliferation genes."""
     lists, lacking = {}, {}
-    for name in (*KNOWN, "mutated", "chemokine"):
+    for name in (*KNOWN, "mutated", "chemokine", "proliferation"):
         try:
-            lists[name] = study.gene_list(name, cohort.disease)
+            if name != "proliferation" or lists.keys().isdisjoint(KNOWN):
+                lists[name] = study.gene_list(name, cohort.disease)
         except NotApplicable as why:
             lacking[name] = str(why)
     return lists, lacking
 
 
 @cached
+def _gains(
+    cohort: Cohort, modules: GeneSets, lists: Lists, settings: Settings
+) -> dict[str, pd.Series]:
+    within = replace(cohort, expression=cohort.expression.filter(sorted(modules.genes())))
+    rankings, top = (
+        rankings_of(within, modules, settings),
+        usable_top(settings.steps(), len(modules)),
+    )
+    gains = {}
+    for key, numbers in (("known", top), ("chemokine", [_stable_top(top)])):
+        listed = rankings.genes.isin([g for name in LISTS[key] for g in lists.get(name, ())])
+        pick = rankings.module_genes(numbers)
+        gains[key] = times_shuffled(rankings.table(pick.count(listed) / pick.count(), numbers))
+    with suppress(NotApplicable):
+        marked = mutated_modules(rankings, lists.get("mutated", ()))
+        shares = top_of(rankings.modules.of_sets, top).count(marked) / top
+        gains["mutated"] = times_shuffled(rankings.table(shares, top))
+    return {key: gain for key, gain in gains.items() if np.isfinite(gain).all()}
+
+
+def _stable_top(top: Sequence[int]) -> int:
+    return max(top[-1] // 5, 1)
+
+
+@cached
 def _relevance(
-    go_sets: GeneSets,
-    settings: Settings,
-    case: tuple[Cohort, GeneSets, dict[str, frozenset[int]], dict[str, str]],
+    go_sets: GeneSets, settings: Settings, case: tuple[Cohort, GeneSets, Lists, dict[str, str]]
 ) -> Relevance:
     cohort, modules, lists, lacking = case
-    random, top = np.random.default_rng(settings.seed), usable_top(settings.steps(), len(modules))
-    rankings = Rankings(cohort, modules, settings.label_permutations, random)
-    analyses = dict.fromkeys(KNOWN, partial(known_shares, rankings, rankings.rank_sets(go_sets)))
-    analyses["mutated"], curves = partial(mutation_ratios, rankings), {}
+    top, curves = usable_top(settings.steps(), len(modules)), {}
+    rankings = rankings_of(cohort, modules, settings, halvings=0)
+    shares = partial(known_shares, rankings, rankings.rank_sets(go_sets))
+    analyses = dict.fromkeys([*KNOWN, "proliferation"], shares)
+    analyses["mutated"] = partial(mutation_ratios, rankings)
     for name in (name for name in analyses if name in lists):
         try:
             curves[name] = analyses[name](lists[name], top)
         except NotApplicable as why:
             lacking = lacking | {name: str(why)}
-    stable_top = max(top[-1] // 5, 1)
+    stable_top, random = _stable_top(top), np.random.default_rng(settings.seed)
     both = half_split_frequency(cohort, modules, stable_top, settings.half_splits, random)
     ranks = pd.Series(rankings.modules.of_genes[0], rankings.genes)[both.index] + 1
     genes = pd.DataFrame({"rank": ranks, "both": both}).rename_axis("entrez")
@@ -94,27 +143,31 @@ def known_shares(
     if not (is_known := rankings.genes.isin(known)).any():
         raise NotApplicable("No gene of the list is measured.")
     picks = {
-        MODULES: map(rankings.module_genes, top),
-        T_TEST: map(rankings.t_test_genes, top),
-        WHOLE_SETS: (whole_sets.of_genes < n for n in top),
+        MODULES: rankings.module_genes(top),
+        T_TEST: rankings.t_test_genes(top),
+        WHOLE_SETS: top_of(whole_sets.of_genes, top),
     }
-    shares = {pick: np.divide(*_counts(masks, is_known)) for pick, masks in picks.items()}
-    return by_pick({pick: against_permutations(shares[pick], top) for pick in picks})
+    shares = {name: rankings.table(p.count(is_known) / p.count(), top) for name, p in picks.items()}
+    return by_pick({name: against_permutations(table) for name, table in shares.items()})
 
 
-def mutation_ratios(rankings: Rankings, mutated: Iterable[int], top: Sequence[int]) -> pd.DataFrame:
-    """The enrichment of the top modules in mutated modules, and of t-test genes in mutated genes.
-
-    A module is mutated if Fisher's test finds more mutated genes in it than chance would give.
-    """
+def mutated_modules(rankings: Rankings, mutated: Iterable[int]) -> np.ndarray:
+    """A mask of the modules in which Fisher's test finds more mutated genes than chance gives."""
     is_mutated, ranks = rankings.genes.isin(mutated), rankings.modules
     hits, in_all = ranks.membership @ is_mutated.astype(int), (is_mutated & ranks.covered).sum()
     if not (marked := upper_tail(hits, ranks.covered.sum(), in_all, ranks.sizes) < 0.05).any():
         raise NotApplicable("No module holds enough genes of the mutated list.")
-    modules = _enrichment((ranks.of_sets < n for n in top), marked, top)
-    genes = _enrichment(map(rankings.t_test_genes, top), is_mutated, top)
-    in_marked = ranks.membership[marked].sum(axis=0) > 0
-    members = _enrichment(map(rankings.t_test_genes, top), in_marked, top)
+    return marked
+
+
+def mutation_ratios(rankings: Rankings, mutated: Iterable[int], top: Sequence[int]) -> pd.DataFrame:
+    """The enrichment of the top modules in mutated modules, and of t-test genes in mutated genes."""
+    marked, t_test = mutated_modules(rankings, mutated), rankings.t_test_genes(top)
+    modules = _enrichment(rankings, top_of(rankings.modules.of_sets, top), marked, top)
+    genes = _enrichment(rankings, t_test, rankings.genes.isin(mutated), top)
+    members = _enrichment(
+        rankings, t_test, rankings.modules.membership[marked].sum(axis=0) > 0, top
+    )
     genes["Fisher p, genes of mutated modules"] = members["Fisher p"]
     return by_pick({MODULES: modules, T_TEST: genes})
 
@@ -140,21 +193,15 @@ def by_pick(curves: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(curves, names=["pick"]).reset_index("pick").reset_index(drop=True)
 
 
-def _counts(picks: Iterable[np.ndarray], marked: np.ndarray) -> np.ndarray:
-    """The marked items, and all items, that each mask picks: labellings x masks of each."""
-    counts = [(pick[:, marked].sum(axis=1), pick.sum(axis=1)) for pick in picks]
-    return np.transpose(counts, (1, 2, 0))
-
-
 def _enrichment(
-    picks: Iterable[np.ndarray], marked: np.ndarray, top: Sequence[int]
+    rankings: Rankings, pick: Pick, marked: np.ndarray, top: Sequence[int]
 ) -> pd.DataFrame:
     """The share of marked items among those picked over that among the rest, and Fisher's p.
 
     A rest with no marked item counts as having half of one.
     """
-    hits, drawn = _counts(picks, marked)
+    hits, drawn = pick.count(marked), pick.count()
     rest = np.maximum(marked.sum() - hits, 0.5) / np.maximum(len(marked) - drawn, 1)
     fisher = upper_tail(hits[0], len(marked), marked.sum(), drawn[0])
-    curve = against_permutations(hits / drawn / rest, top)
+    curve = against_permutations(rankings.table(hits / drawn / rest, top))
     return curve.assign(**{"Fisher p": fisher, "mutated": marked.sum()})

@@ -1,0 +1,90 @@
+"""What the outcome adds to a measure of the top modules, over what shuffled outcomes give.
+
+A gain is a Series with that effect in each of a ``Rankings``' labellings.
+"""
+
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ...cohort import Cohort
+from ...evaluate.intervals import NO_INTERVAL, Estimate, Interval, interval_table
+from ...evaluate.pooling import POOLED, RandomEffects
+from ...gene_sets import GeneSets
+from ...modules.permuted import HALF, REAL, SHUFFLED, Rankings
+from .settings import Settings
+
+HALVINGS = 100
+
+
+def rankings_of(
+    cohort: Cohort, modules: GeneSets, settings: Settings, halvings: int = HALVINGS
+) -> Rankings:
+    """A cohort is shuffled and halved alike in every analysis, and unlike any other cohort."""
+    random = np.random.default_rng([settings.seed, zlib.crc32(cohort.name.encode())])
+    return Rankings(cohort, modules, settings.label_permutations, random, halvings)
+
+
+def times_shuffled(table: pd.DataFrame) -> pd.Series:
+    """A measure's mean over N, as a multiple of what shuffled outcomes give."""
+    means = table.mean(axis=1)
+    return means / means[SHUFFLED].mean()
+
+
+def beyond_shuffled(table: pd.DataFrame) -> pd.Series:
+    """How far a share's mean over N has come from that of shuffled outcomes (0) towards all (1).
+
+    Unlike a ratio, it can still be large when N nears the number of modules.
+    """
+    means = table.mean(axis=1)
+    return (means - means[SHUFFLED].mean()) / (1 - means[SHUFFLED].mean())
+
+
+def estimate_of(gain: pd.Series, name: str = "") -> Estimate:
+    """The real gain, with its variance over cohorts of as many patients.
+
+    The shuffles show the variance without any signal. Two halves are independent cohorts, so their
+    differences show it with the signal of half of the patients; all of them add twice as much.
+    A bootstrap would count the cohort's own noise as signal.
+    """
+    first, second = gain[HALF].to_numpy().reshape(-1, 2).T
+    noise, in_half = gain[SHUFFLED].var(), np.mean((first - second) ** 2) / 2
+    variance = noise + 2 * max(in_half - noise, 0)
+    return Estimate(gain[REAL], pd.Series({name: np.sqrt(variance)}))
+
+
+@dataclass(frozen=True, eq=False)
+class Effect:
+    """The ``gains`` of each cohort, of which the ``judged`` ones are pooled by random effects.
+
+    Pairs of cohorts may have one in common, so if the gains ``are_pairs`` they are averaged
+    labelling by labelling instead. ``why`` says what is lacking if none can be judged.
+    """
+
+    gains: Mapping[str, pd.Series]
+    judged: Sequence[str]
+    events: int
+    why: str
+    are_pairs: bool = False
+
+    def pooled(self) -> tuple[Interval, np.ndarray]:
+        """The effect in the judged cohorts, and the same in each shuffle."""
+        if not (gains := {name: self.gains[name] for name in self.judged}):
+            return NO_INTERVAL, np.empty(0)
+        if self.are_pairs:
+            gains = {POOLED: pd.DataFrame(gains).mean(axis=1)}
+        found = RandomEffects.of([estimate_of(gain, name) for name, gain in gains.items()])
+        return found.mean, found.weights @ np.array([gain[SHUFFLED] for gain in gains.values()])
+
+
+def effect_table(effects: Mapping[str, Effect]) -> pd.DataFrame:
+    """From an effect under each ``design``: the interval of each ``cohort``, and the pooled one."""
+    rows = {}
+    for design, effect in effects.items():
+        rows |= {(design, name): estimate_of(g).interval() for name, g in effect.gains.items()}
+        if effect.judged:
+            rows[design, f"{POOLED}, of those that pass"] = effect.pooled()[0]
+    return interval_table(rows, ["design", "cohort"]).reset_index()

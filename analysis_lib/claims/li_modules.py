@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from .claim import INPUT, OUTCOME, Claim, Claims, Finding
 
 if TYPE_CHECKING:
-    from ..experiments.li import Effect
+    from ..experiments.li import Effect, Ranked
 
 CLAIMS = Claims(
     Claim(
@@ -67,9 +67,10 @@ def judged(claim: Claim, effects: Mapping[str, "Effect"], papers_test: str = "")
 
 
 def findings(
-    counts: Mapping[str, int], effects: Mapping[str, "Effect"], last_p: Mapping[str, float]
+    counts: Mapping[str, int], effects: Mapping[str, "Effect"], ranked: Mapping[str, "Ranked"]
 ) -> list[Finding]:
-    """From the ``counts`` of inputs by claim, and each judged cohort's p at the last top rank."""
-    values = ", ".join(f"{p:.2g}" for p in last_p.values())
-    top = judged(CLAIMS["top_modules_p"], effects, f"The paper's measure: p ≤ {values}.")
+    """From the ``counts`` of inputs by claim, the effect by design, and the first's rankings."""
+    shown = [ranked[name] for name in next(iter(effects.values())).judged]
+    values = ", ".join(f"{r.curve['real'][r.last - 1]:.2g} at rank {r.last}" for r in shown)
+    top = judged(CLAIMS["top_modules_p"], effects, f"The paper's measure: p = {values}.")
     return [*(CLAIMS[name].check(count) for name, count in counts.items()), top]

@@ -3,24 +3,24 @@
 Where the paper reports a range, the margin is its low end.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from ..experiments.li import KNOWN, MODULES, T_TEST
+from ..experiments.li import LISTS, MODULES, T_TEST
 from .claim import OUTCOME, Claim, Claims, Finding
 from .li_modules import judged
 
 if TYPE_CHECKING:
-    from ..experiments.li import Effect, Overlap, Relevance
+    from ..experiments.li import Effect, Relevance
 
 CLAIMS = Claims(
     Claim(
         "li_known_follow_outcome",
         "08",
         OUTCOME,
-        "The top modules are enriched in known cancer genes",
+        "Ranking by outcome enriches the top modules in known cancer genes",
         reported="1.7 to 4.7 times the share in t-test genes or GO sets; labels were not permuted",
         effect="Share of known genes in the top modules, over that with shuffled outcomes",
         null=1,
@@ -32,7 +32,7 @@ CLAIMS = Claims(
         "li_mutated_modules",
         "08",
         OUTCOME,
-        "The top modules are enriched in somatic mutations",
+        "Ranking by outcome enriches the top modules in somatic mutations",
         reported="ratio 3 to 4, and 1.3 with permuted labels",
         effect="Share of mutated modules among the top ones, over that with shuffled outcomes",
         null=1,
@@ -71,38 +71,33 @@ CLAIMS = Claims(
         margin=0.11,  # the margin above, less all of the genes' 3.3%
     ),
 )
-NAMES = {
-    "known": "known_follow_outcome",
-    "mutated": "mutated_modules",
-    "chemokine": "chemokine_pathway",
-    "overlap": "overlap_vs_permuted",
-    "more": "overlap_vs_genes",
-}
 
 
 def findings(
     effects: Mapping[str, Mapping[str, "Effect"]],
     found: Mapping[str, "Relevance"],
-    overlaps: Mapping[str, "Overlap"],
+    pairs: Mapping[str, pd.DataFrame],
 ) -> list[Finding]:
-    """From each effect by design. The rest gives the paper's own measures, as a description."""
+    """From each claim's effect by design. The rest gives the paper's measures, as a description."""
     results = []
     for key, by_design in effects.items():
         names = next(iter(by_design.values())).judged
-        if key in ("overlap", "more"):
-            curves = [overlaps[name].curves for name in names]
+        if key in LISTS:
+            each = {k: [found[name].curves.get(k) for name in names] for k in LISTS[key]}
         else:
-            lists = KNOWN if key == "known" else [key]
-            curves = [c for name in names for k, c in found[name].curves.items() if k in lists]
-        test = _papers_measure(curves, ".2f" if key == "mutated" else ".1%") if curves else ""
-        results.append(judged(CLAIMS[NAMES[key]], by_design, test))
+            each = {"overlap": [pairs[name] for name in names]}
+        measures = " ".join(_papers_measure(*item) for item in each.items())
+        results.append(judged(CLAIMS[key], by_design, measures))
     return results
 
 
-def _papers_measure(curves: list[pd.DataFrame], spec: str) -> str:
+def _papers_measure(name: str, curves: Sequence[pd.DataFrame | None]) -> str:
+    if all(curve is None for curve in curves):
+        return ""
     means = pd.concat(curves).groupby("pick")[["real", "permuted"]].mean()
+    spec = ".2f" if name == "mutated" else ".1%"
     modules, genes = (
         "{:{spec}} ({:{spec}} shuffled)".format(*means.loc[pick], spec=spec)
         for pick in (MODULES, T_TEST)
     )
-    return f"The paper's measure averages {modules} for modules, and {genes} for t-test genes."
+    return f"The paper's measure, {name}: {modules} for modules, {genes} for t-test genes."

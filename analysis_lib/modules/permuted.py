@@ -15,6 +15,7 @@ from scipy.special import stdtr
 from ..cohort import Cohort
 from ..evaluate.splits import Seed, fold_numbers, shuffled_within
 from ..gene_sets import GeneSets
+from ._kernels.top_modules import top_modules
 from .moments import Tumours
 from .psage import log_chi2_tail
 
@@ -53,15 +54,15 @@ class SetRanks:
 
 
 class Pick(NamedTuple):
-    """The items whose ``ranks`` lie below a cut. The ``cuts`` have a column for each top N."""
+    """The items whose ``keys`` lie below a cut. The ``cuts`` have a column for each top N."""
 
-    ranks: np.ndarray
+    keys: np.ndarray
     cuts: np.ndarray
 
     def masks(self, among: np.ndarray | slice = slice(None)) -> Iterator[np.ndarray]:
         """For each top N, labellings x items: whether the item is picked."""
-        ranks = self.ranks[:, among]
-        return (ranks < cut[:, None] for cut in self.cuts.T)
+        keys = self.keys[:, among]
+        return (keys < cut[:, None] for cut in self.cuts.T)
 
     def count(self, among: np.ndarray | slice = slice(None)) -> np.ndarray:
         """How many items are picked, as labellings x top N."""
@@ -70,13 +71,13 @@ class Pick(NamedTuple):
 
 def top_of(ranks: np.ndarray, top: Sequence[int]) -> Pick:
     """The same cuts in every labelling."""
-    return Pick(ranks, np.array([top], np.int32))
+    return Pick(ranks, np.array([top], ranks.dtype))
 
 
 class Rankings:
     """A cohort's modules and genes, under its labels and under shuffles of them within batches.
 
-    Each of the ``halvings`` adds two rankings, under the true labels of either half of the patients.
+    Each of the ``halvings`` adds two rankings, one in each half of the patients.
     """
 
     def __init__(
@@ -102,7 +103,12 @@ class Rankings:
             tumours = Tumours(expression[genes].loc[labels.index].to_numpy(float))
             parts.append([tumours.moments(*batch).squared_t() for batch in labellings])
         self.squared_t = np.hstack([np.concatenate(part) for part in parts])
-        self.modules = self.rank_sets(modules)
+        self._modules = modules
+
+    @cached_property
+    def modules(self) -> SetRanks:
+        """Every module's rank. ``module_genes`` is quicker where only the top matters."""
+        return self.rank_sets(self._modules)
 
     def rank_sets(self, sets: Mapping[str, Iterable[int]]) -> SetRanks:
         """Another collection, ranked under the same labellings."""
@@ -110,19 +116,23 @@ class Rankings:
 
     def module_genes(self, top: Sequence[int]) -> Pick:
         """The genes of the ``top`` modules."""
-        return top_of(self.modules.of_genes, top)
+        ranker = top_modules(self._modules, self.genes)
+        columns = self.genes.get_indexer(ranker.genes)
+        tiers = np.full(self.squared_t.shape, len(top), np.int16)
+        for start in range(0, len(tiers), BATCH):
+            rows = slice(start, start + BATCH)
+            tiers[rows, columns] = ranker.tiers(self.squared_t[rows].take(columns, axis=1), top)
+        return top_of(tiers, range(1, len(top) + 1))
 
-    def t_test_genes(self, top: Sequence[int]) -> Pick:
-        """The genes with the largest t, as many as the ``top`` modules hold."""
-        return Pick(self._of_genes, self.module_genes(top).count().astype(np.int32))
+    def t_test_genes(self, other: Pick) -> Pick:
+        """The genes with the largest t, as many as the ``other`` pick holds, less any tied last."""
+        keys = -self.squared_t
+        cuts = [np.append(np.sort(k), np.inf)[n] for k, n in zip(keys, other.count(), strict=True)]
+        return Pick(keys, np.array(cuts))
 
     def table(self, values: np.ndarray, top: Sequence[int]) -> pd.DataFrame:
         """Labellings x ``top``, with each row named "real", "shuffled" or "half"."""
         return pd.DataFrame(values, self.labellings, list(top))
-
-    @cached_property
-    def _of_genes(self) -> np.ndarray:
-        return _ranks(-self.squared_t)
 
 
 def against_permutations(table: pd.DataFrame) -> pd.DataFrame:

@@ -21,6 +21,7 @@ from .overview import cohort_outcomes as cohort_outcomes
 from .overview import cohort_sizes as cohort_sizes
 from .panels import forest as forest
 from .panels import roc as roc
+from .permutations import effects_by_design as effects_by_design
 from .permutations import gene_stability as gene_stability
 from .permutations import p_by_rank as p_by_rank
 from .permutations import permutation_bands as permutation_bands

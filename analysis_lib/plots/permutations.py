@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from . import style
+from .panels import forest
 
 NAMED_GENES = 5
 
@@ -42,6 +43,20 @@ def p_by_rank(curves: pd.DataFrame, by: str, cut_off: float) -> Figure:
         axes.set(xscale="log", yscale="log")
         axes.set_ylim(1, max(curves[["real", "low"]].min(axis=None) / 3, 1e-300))
         axes.xaxis.set_major_formatter("{x:.0f}")
+    style.legend_below(figure, 3)
+    return figure
+
+
+def effects_by_design(tables: Mapping[str, tuple[pd.DataFrame, float, float]]) -> Figure:
+    """By title: the intervals of each ``cohort`` and ``design``, with their null and margin."""
+    rows = [table["cohort"].nunique() + 0.5 for table, *_ in tables.values()]
+    size = style.WIDTH, 0.5 + 0.6 * len(rows) + 0.26 * sum(rows)
+    figure, panels = plt.subplots(len(rows), figsize=size, height_ratios=rows, squeeze=False)
+    colours = {"paper": style.MODULES, "fair": style.CONTROL}
+    for axes, (title, (table, null, margin)) in zip(panels.flat, tables.items(), strict=True):
+        forest(axes, table, "cohort", "design", colours, null)
+        axes.axvline(margin, color=style.INK, linewidth=0.7, linestyle="--", label="margin")
+        axes.set_title(title)
     style.legend_below(figure, 3)
     return figure
 

@@ -48,6 +48,7 @@ OTHER = {
     "fdr_family": "all",
     "single_sets": False,
     "merge_duplicates": False,
+    "design": "fair",
     "max_features": 3,
     "repeats": 1,
     "min_tpr": 0.7,
@@ -143,11 +144,13 @@ def baseline(notebook, quick, tmp_path_factory):
 
 @pytest.mark.slow
 def test_each_parameter_takes_effect(notebook, quick, baseline, tmp_path):
+    other = OTHER | {"merge_duplicates": notebook.number in {"07", "08", "09"}}  # not their default
+
     def changes_a_table(name):
         # A run stops at the first cell that shows an effect.
-        with closing(execute(notebook, tmp_path / name, quick | {name: OTHER[name]})) as steps:
+        with closing(execute(notebook, tmp_path / name, quick | {name: other[name]})) as steps:
             return any(
-                takes_effect(baseline[file], tables[file], name, OTHER[name])
+                takes_effect(baseline[file], tables[file], name, other[name])
                 for tables in steps
                 for file in tables.keys() & baseline.keys()
             )

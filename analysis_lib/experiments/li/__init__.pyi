@@ -1,4 +1,3 @@
-from .agreement import Overlap as Overlap
 from .agreement import compared_pair as compared_pair
 from .agreement import overlap_effects as overlap_effects
 from .agreement import overlap_of_cohorts as overlap_of_cohorts
@@ -24,6 +23,7 @@ from .keys import GAIN as GAIN
 from .keys import GENES as GENES
 from .keys import KNOWN as KNOWN
 from .keys import LEAVE_ONE_OUT as LEAVE_ONE_OUT
+from .keys import LISTS as LISTS
 from .keys import MODULES as MODULES
 from .keys import ON_TEST as ON_TEST
 from .keys import RATES as RATES
@@ -45,6 +45,7 @@ from .prediction import overlap_classifier as overlap_classifier
 from .prediction import set_up as set_up
 from .prediction import tested as tested
 from .prediction import within_cohorts as within_cohorts
+from .ranking import Ranked as Ranked
 from .ranking import ranks_against_permutations as ranks_against_permutations
 from .relevance import Relevance as Relevance
 from .relevance import relevance_effects as relevance_effects

@@ -13,7 +13,7 @@ from ...errors import NotApplicable
 from ...evaluate.splits import Patients
 from ...gene_sets import GeneSets
 from ...modules._kernels.hypergeometric import log_upper_tail
-from ...modules.permuted import HALF, Rankings, against_permutations, grubbs_p
+from ...modules.permuted import HALF, Pick, against_permutations, grubbs_p
 from ...modules.psage import usable_top
 from .design import DEMONSTRATION, Design
 from .discovery import apart_from, cut_to, rankable
@@ -33,7 +33,7 @@ class Overlap(NamedTuple):
 def compared_pair(patients: Patients, first: str, other: str, seed: int = 0) -> list[Cohort]:
     """Two cohorts, the second without the first's patients; or two halves of one."""
     if other != first:
-        pair = [patients.cohorts[first], apart_from(patients, other, first)]
+        pair = [patients.select(patients.of(first))[0], apart_from(patients, other, first)]
     else:
         halves = patients.parts(patients.of(first, labelled=True).sort_values(), 2, seed)
         parts = (part for half in halves for part in patients.select(half))
@@ -52,10 +52,10 @@ def paired_names(design: Design) -> list[tuple[str, str]]:
 
 def overlaps_in(design: Design) -> tuple[dict[tuple[str, str], Overlap], list[str]]:
     """The overlap of each of ``paired_names``, and why any of them could not be had."""
-    found, lacking, patients = {}, [], Patients(design.cohorts)
+    found, lacking = {}, []
     for names in paired_names(design):
         try:
-            pair = compared_pair(patients, *names, design.settings.seed)
+            pair = compared_pair(design.patients, *names, design.settings.seed)
             modules = [design.modules[name] for name in names]
             found[names] = overlap_of_cohorts(pair, modules, design.settings)
         except NotApplicable as why:
@@ -69,15 +69,15 @@ def pair_title(first: str, other: str) -> str:
 
 
 def overlap_effects(design: Design, found: Mapping[tuple[str, str], Overlap]) -> dict[str, Effect]:
-    """What outcome adds to the modules' "overlap", and how much "more" than to t-test genes'."""
+    """What outcome adds to the modules' overlap, and how much more than to t-test genes'."""
     judged = [pair for pair in found if len(set(pair) & set(design.judged)) == 2]
     events = int(design.table.loc[list({name for pair in judged for name in pair}), "poor"].sum())
     passing = ", ".join(design.judged) or "none"
     why = f"This needs two cohorts of one disease that pass the positive control (here: {passing})."
     gains = {pair_title(*pair): overlap.gains for pair, overlap in found.items()}
     measures = {
-        "overlap": {title: gain[MODULES] for title, gain in gains.items()},
-        "more": {title: gain[MODULES] - gain[T_TEST] for title, gain in gains.items()},
+        "overlap_vs_permuted": {title: gain[MODULES] for title, gain in gains.items()},
+        "overlap_vs_genes": {title: gain[MODULES] - gain[T_TEST] for title, gain in gains.items()},
     }
     titles = [pair_title(*pair) for pair in judged]
     return {key: Effect(each, titles, events, why, True) for key, each in measures.items()}
@@ -98,16 +98,19 @@ def overlap_of_cohorts(
         rankings_of(replace(cohort, expression=cohort.expression[genes]), found, settings)
         for cohort, found in zip(pair, modules, strict=True)
     )
-    jaccard = {}
-    for name, pick in ((MODULES, Rankings.module_genes), (T_TEST, Rankings.t_test_genes)):
-        masks = zip(pick(first, top).masks(), pick(second, top).masks(), strict=True)
-        shares = [np.count_nonzero(a & b, 1) / np.count_nonzero(a | b, 1) for a, b in masks]
-        jaccard[name] = first.table(np.column_stack(shares), top)
-    universe = first.modules.covered & second.modules.covered
-    a, b = (r.modules.of_genes[0, universe] < np.array(top)[:, None] for r in (first, second))
+    picks = {MODULES: [first.module_genes(top), second.module_genes(top)]}
+    picks[T_TEST] = [first.t_test_genes(picks[MODULES][0]), second.t_test_genes(picks[MODULES][1])]
+    jaccard = {name: first.table(_jaccard(*both), top) for name, both in picks.items()}
+    universe = genes.isin(modules[0].genes() & modules[1].genes())
+    a, b = (np.array([mask[0] for mask in pick.masks(universe)]) for pick in picks[MODULES])
     log_p = log_upper_tail((a & b).sum(axis=1), universe.sum(), a.sum(axis=1), b.sum(axis=1))
     curves = {name: against_permutations(table) for name, table in jaccard.items()}
     curves[MODULES]["hypergeometric log10 p"] = log_p / np.log(10)
     curves[MODULES]["Grubbs p"] = grubbs_p(jaccard[MODULES].drop(HALF).to_numpy())
     table = by_pick(curves).assign(**{"shared genes": len(genes), "fewest modules": fewest})
     return Overlap(table, {name: beyond_shuffled(values) for name, values in jaccard.items()})
+
+
+def _jaccard(first: Pick, second: Pick) -> np.ndarray:
+    masks = zip(first.masks(), second.masks(), strict=True)
+    return np.transpose([np.count_nonzero(a & b, 1) / np.count_nonzero(a | b, 1) for a, b in masks])

@@ -21,14 +21,16 @@ JUDGED, NO_SIGNAL, TOO_FEW, DEMONSTRATION = "judged", "no signal", "too few", "d
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """The labelled ``cohorts`` that can be ranked, and their ``modules``, by name.
+    """The labelled ``cohorts`` that can be ranked, and their ``modules``, found in the ``whole``.
 
     ``table`` has every cohort's patients, positive control and ``role``: "judged", "no signal",
-    "too few" or "demonstration". A demonstration's name says so too.
+    "too few" or "demonstration". The name of a demonstration ends in "(demo)".
     """
 
     settings: Settings
     cohorts: dict[str, Cohort]
+    patients: Patients
+    whole: dict[str, Cohort]
     modules: dict[str, GeneSets]
     table: pd.DataFrame
 
@@ -37,14 +39,18 @@ class Design:
         """The cohorts that enter the verdicts."""
         return self.table.index[self.table["role"] == JUDGED].tolist()
 
-    def effect(self, gains: Mapping[str, pd.Series], lacking: str = "") -> Effect:
+    def effect(
+        self, gains: Mapping[str, pd.Series], lacking: str = "", is_ratio: bool = False
+    ) -> Effect:
         """The cohorts' gains. ``lacking`` says why a judged cohort has none."""
         judged = [name for name in self.judged if name in gains]
         own = self.table.index[self.table["role"] != DEMONSTRATION]
         why = (
             lacking if self.judged else f"No cohort passes the positive control: {', '.join(own)}."
         )
-        return Effect(gains, judged, int(self.table.loc[judged, "poor"].sum()), why)
+        return Effect(
+            gains, judged, int(self.table.loc[judged, "poor"].sum()), why, is_ratio=is_ratio
+        )
 
 
 def designs(
@@ -53,7 +59,7 @@ def designs(
     """The settings' design, then the fair one. A cohort needs ``at_least`` of each outcome."""
     own = [labelled_cohort(cohort, settings) for cohort in chosen]
     extra = [
-        replace(cohort, name=f"{cohort.name} ({DEMONSTRATION})")
+        replace(cohort, name=f"{cohort.name} (demo)")
         for cohort in demonstration_cohorts(study, rankable(own, at_least), settings)
     ]
     both = {each.design: each for each in (settings, settings.fair)}
@@ -63,8 +69,9 @@ def designs(
 def _design(
     study: Study, own: Sequence[Cohort], extra: Sequence[Cohort], settings: Settings, at_least: int
 ) -> Design:
-    modules = {cohort.name: modules_of(study, cohort, settings) for cohort in (*own, *extra)}
-    labelled = [labelled_cohort(cohort, settings) for cohort in (*own, *extra)]
+    whole = {cohort.name: cohort for cohort in (*own, *extra)}
+    modules = {name: modules_of(study, cohort, settings) for name, cohort in whole.items()}
+    labelled = [labelled_cohort(cohort, settings) for cohort in whole.values()]
     control, patients = signal_in(study, labelled), Patients(labelled)
     cohorts = {c.name: c for c in patients.select(patients.of()) if rarer_outcome(c) >= at_least}
     table = cohort_table(labelled)[["patients", "poor", "good"]].assign(
@@ -75,4 +82,4 @@ def _design(
     )
     table.loc[[cohort.name for cohort in extra], "role"] = DEMONSTRATION
     table.loc[table.index.difference(list(cohorts)), "role"] = TOO_FEW
-    return Design(settings, cohorts, modules, table)
+    return Design(settings, cohorts, patients, whole, modules, table)

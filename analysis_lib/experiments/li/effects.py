@@ -43,16 +43,18 @@ def beyond_shuffled(table: pd.DataFrame) -> pd.Series:
     return (means - means[SHUFFLED].mean()) / (1 - means[SHUFFLED].mean())
 
 
-def estimate_of(gain: pd.Series, name: str = "") -> Estimate:
+def estimate_of(gain: pd.Series, name: str = "", is_ratio: bool = False) -> Estimate:
     """The real gain, with its variance over cohorts of as many patients.
 
     The shuffles show the variance without any signal. Two halves are independent cohorts, so their
     differences show it with the signal of half of the patients; all of them add twice as much.
-    A bootstrap would count the cohort's own noise as signal.
+    The luck of the shuffles' own mean counts too. A bootstrap would count the cohort's own noise as
+    signal.
     """
     first, second = gain[HALF].to_numpy().reshape(-1, 2).T
     noise, in_half = gain[SHUFFLED].var(), np.mean((first - second) ** 2) / 2
-    variance = noise + 2 * max(in_half - noise, 0)
+    luck = noise / len(gain[SHUFFLED]) * (gain[REAL] ** 2 if is_ratio else 1)
+    variance = noise + 2 * max(in_half - noise, 0) + luck
     return Estimate(gain[REAL], pd.Series({name: np.sqrt(variance)}))
 
 
@@ -69,6 +71,11 @@ class Effect:
     events: int
     why: str
     are_pairs: bool = False
+    is_ratio: bool = False
+
+    def bounded(self, interval: Interval) -> Interval:
+        """A ratio's interval ends at 0."""
+        return interval._replace(low=max(interval.low, 0)) if self.is_ratio else interval
 
     def pooled(self) -> tuple[Interval, np.ndarray]:
         """The effect in the judged cohorts, and the same in each shuffle."""
@@ -76,15 +83,17 @@ class Effect:
             return NO_INTERVAL, np.empty(0)
         if self.are_pairs:
             gains = {POOLED: pd.DataFrame(gains).mean(axis=1)}
-        found = RandomEffects.of([estimate_of(gain, name) for name, gain in gains.items()])
-        return found.mean, found.weights @ np.array([gain[SHUFFLED] for gain in gains.values()])
+        found = RandomEffects.of([estimate_of(g, name, self.is_ratio) for name, g in gains.items()])
+        shuffled = np.array([gain[SHUFFLED] for gain in gains.values()])
+        return self.bounded(found.mean), found.weights @ shuffled
 
 
 def effect_table(effects: Mapping[str, Effect]) -> pd.DataFrame:
     """From an effect under each ``design``: the interval of each ``cohort``, and the pooled one."""
-    rows = {}
+    rows, pooled = {}, {}
     for design, effect in effects.items():
-        rows |= {(design, name): estimate_of(g).interval() for name, g in effect.gains.items()}
-        if effect.judged:
-            rows[design, f"{POOLED}, of those that pass"] = effect.pooled()[0]
-    return interval_table(rows, ["design", "cohort"]).reset_index()
+        for name, gain in effect.gains.items():
+            rows[design, name] = effect.bounded(estimate_of(gain, name, effect.is_ratio).interval())
+        if len(effect.judged) > 1:
+            pooled[design, f"{POOLED}: those with a signal"] = effect.pooled()[0]
+    return interval_table(rows | pooled, ["design", "cohort"]).reset_index()

@@ -3,6 +3,11 @@
 CUT_OFF = 0.005  # the p-value that the paper's top 500 modules stay under
 
 KNOWN = ("omim", "literature")  # the study's lists of known genes
+LISTS = {  # behind each claim about what the top modules hold
+    "known_follow_outcome": KNOWN,
+    "mutated_modules": ("mutated",),
+    "chemokine_pathway": ("chemokine",),
+}
 MODULES, T_TEST, WHOLE_SETS = "modules", "t-test genes", "GO sets"  # ways to pick genes
 
 GENES, LEAVE_ONE_OUT, TEN = "single genes", "leave-one-out", "train on 10"

@@ -21,11 +21,12 @@ class Ranked(NamedTuple):
     of the shuffles, and the share ``p`` of all labellings that do as well.
 
     ``passing`` counts the modules under the cut-off, with the true labels and then in each shuffle.
-    ``gain`` is by how many powers of ten the last top module's p lies below that of the shuffles.
+    ``gain`` is by how many powers of ten the p at rank ``last`` lies below that of the shuffles.
     """
 
     curve: pd.DataFrame
     passing: np.ndarray
+    last: int
     gain: pd.Series
 
 
@@ -48,4 +49,4 @@ def ranks_against_permutations(cohort: Cohort, modules: GeneSets, settings: Sett
         "p": (ordered <= ordered[0]).mean(axis=0),
     }
     passing = (log_p[whole] <= np.log(CUT_OFF)).sum(axis=1)
-    return Ranked(pd.DataFrame(curve), passing, powers - powers[SHUFFLED].mean())
+    return Ranked(pd.DataFrame(curve), passing, last, powers - powers[SHUFFLED].mean())

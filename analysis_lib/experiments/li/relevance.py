@@ -23,11 +23,9 @@ from ...predict.halves import draw_halves
 from ...study.study import Study
 from .design import Design
 from .effects import Effect, rankings_of, times_shuffled
-from .keys import KNOWN, MODULES, T_TEST, WHOLE_SETS
+from .keys import KNOWN, LISTS, MODULES, T_TEST, WHOLE_SETS
 from .settings import Settings
 
-# The lists behind each gain.
-LISTS = {"known": KNOWN, "mutated": ("mutated",), "chemokine": ("chemokine",)}
 Lists = dict[str, frozenset[int]]
 
 
@@ -63,7 +61,7 @@ def relevance_of_modules(
 
 
 def relevance_effects(study: Study, design: Design) -> dict[str, Effect]:
-    """What outcome adds to the top modules' share of "known", "mutated" and "chemokine" ones."""
+    """What outcome adds to the top modules' share of each of the ``LISTS``."""
     gains: dict[str, dict[str, pd.Series]] = {key: {} for key in LISTS}
     why: dict[str, str] = {}
     for name, cohort in design.cohorts.items():
@@ -74,12 +72,16 @@ def relevance_effects(study: Study, design: Design) -> dict[str, Effect]:
             for key, gain in _gains(cohort, design.modules[name], lists, design.settings).items():
                 gains[key][name] = gain
     unfound = "No module holds enough genes of the list."
-    return {key: design.effect(gains[key], why.get(LISTS[key][0], unfound)) for key in LISTS}
+    return {
+        key: design.effect(gains[key], why.get(LISTS[key][0], unfound), is_ratio=True)
+        for key in LISTS
+    }
 
 
 def _lists(study: Study, cohort: Cohort) -> tuple[Lists, dict[str, str]]:
     """Without known genes for its disease, a cohort is shown with proliferation genes."""
-    lists, lacking = {}, {}
+    lists: Lists = {}
+    lacking = {}
     for name in (*KNOWN, "mutated", "chemokine", "proliferation"):
         try:
             if name != "proliferation" or lists.keys().isdisjoint(KNOWN):
@@ -99,14 +101,14 @@ def _gains(
         usable_top(settings.steps(), len(modules)),
     )
     gains = {}
-    for key, numbers in (("known", top), ("chemokine", [_stable_top(top)])):
+    for key, numbers in (("known_follow_outcome", top), ("chemokine_pathway", [_stable_top(top)])):
         listed = rankings.genes.isin([g for name in LISTS[key] for g in lists.get(name, ())])
         pick = rankings.module_genes(numbers)
         gains[key] = times_shuffled(rankings.table(pick.count(listed) / pick.count(), numbers))
     with suppress(NotApplicable):
         marked = mutated_modules(rankings, lists.get("mutated", ()))
         shares = top_of(rankings.modules.of_sets, top).count(marked) / top
-        gains["mutated"] = times_shuffled(rankings.table(shares, top))
+        gains["mutated_modules"] = times_shuffled(rankings.table(shares, top))
     return {key: gain for key, gain in gains.items() if np.isfinite(gain).all()}
 
 
@@ -143,8 +145,8 @@ def known_shares(
     if not (is_known := rankings.genes.isin(known)).any():
         raise NotApplicable("No gene of the list is measured.")
     picks = {
-        MODULES: rankings.module_genes(top),
-        T_TEST: rankings.t_test_genes(top),
+        MODULES: (in_modules := rankings.module_genes(top)),
+        T_TEST: rankings.t_test_genes(in_modules),
         WHOLE_SETS: top_of(whole_sets.of_genes, top),
     }
     shares = {name: rankings.table(p.count(is_known) / p.count(), top) for name, p in picks.items()}
@@ -161,8 +163,9 @@ def mutated_modules(rankings: Rankings, mutated: Iterable[int]) -> np.ndarray:
 
 
 def mutation_ratios(rankings: Rankings, mutated: Iterable[int], top: Sequence[int]) -> pd.DataFrame:
-    """The enrichment of the top modules in mutated modules, and of t-test genes in mutated genes."""
-    marked, t_test = mutated_modules(rankings, mutated), rankings.t_test_genes(top)
+    """The top modules' enrichment in mutated modules, and t-test genes' in mutated genes."""
+    marked = mutated_modules(rankings, mutated)
+    t_test = rankings.t_test_genes(rankings.module_genes(top))
     modules = _enrichment(rankings, top_of(rankings.modules.of_sets, top), marked, top)
     genes = _enrichment(rankings, t_test, rankings.genes.isin(mutated), top)
     members = _enrichment(

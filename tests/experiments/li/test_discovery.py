@@ -7,10 +7,10 @@ import pytest
 
 import analysis_lib as al
 from analysis_lib.claims import li_modules
-from analysis_lib.claims.claim import FAILS, HOLDS, UNTESTABLE
+from analysis_lib.claims.claim import CONTRADICTED, SUPPORTED
 from analysis_lib.evaluate import Patients
 from analysis_lib.experiments import li
-from analysis_lib.modules import interactions, knn_impute
+from analysis_lib.modules import knn_impute
 from tests.experiments.li.toy_study import SETTINGS, cohort, study_of
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
@@ -18,17 +18,17 @@ A = cohort("a")
 STUDY = study_of(A)
 
 
-def curve_of_pairs(shift):
+def ranked_pairs(shift):
     """600 modules of two genes, of which the first 550 differ by ``shift``."""
     values = A.expression * 0 + np.random.default_rng(1).normal(size=A.expression.shape)
     values.loc[A.labels() == 1, :1100] += shift
     modules = al.GeneSets({f"m{i}": (2 * i + 1, 2 * i + 2) for i in range(600)})
-    return li.ranks_against_permutations(replace(A, expression=values), modules, SETTINGS)[0]
+    return li.ranks_against_permutations(replace(A, expression=values), modules, SETTINGS)
 
 
 def test_a_cohorts_modules_are_those_of_the_imputed_table():
     gaps = A.expression.mask(np.random.default_rng(0).random(A.expression.shape) < 0.05)
-    expected = al.network_modules(knn_impute(gaps, 3), STUDY.go_sets, STUDY.network, 6)
+    expected = al.network_modules(knn_impute(gaps, 3), STUDY.go_sets, STUDY.network, 6, False)
     settings = replace(SETTINGS, neighbours=3)
     assert li.modules_of(STUDY, replace(A, expression=gaps), settings) == expected
 
@@ -76,33 +76,38 @@ def test_neighbours_beat_the_mean_on_correlated_genes():
 
 
 def test_a_signal_beats_the_permutations_and_meets_the_claim_but_noise_does_not():
-    signal, noise = curve_of_pairs(2), curve_of_pairs(0)
-    assert (signal["p"] == 1 / 201).all() and noise["p"].median() > 0.05
-    np.testing.assert_allclose(noise["permuted"], noise["top"] / 600, atol=0.03)
-    assert li_modules.top_p_finding({"a": signal, "b": signal}).verdict == HOLDS
-    assert li_modules.top_p_finding({"a": signal, "b": noise}).verdict == FAILS
-    assert li_modules.top_p_finding({"a": signal}).verdict == UNTESTABLE
+    signal, noise = ranked_pairs(2), ranked_pairs(0)
+    assert (signal.curve["p"] == 1 / 201).all() and noise.curve["p"].median() > 0.05
+    np.testing.assert_allclose(noise.curve["permuted"], noise.curve["top"] / 600, atol=0.03)
+    for found, verdict in ((signal, SUPPORTED), (noise, CONTRADICTED)):
+        effects = {"paper": li.Effect({"a": found.gain}, ["a"], 20, "")}
+        assert li_modules.findings({}, effects, {"a": found})[0].verdict == verdict
 
 
-def test_counts_are_judged_only_on_as_many_sets_as_the_papers():
-    pairs = interactions(STUDY.network)
-    assert {f.verdict for f in li_modules.size_findings(STUDY.go_sets, pairs, 99)} == {UNTESTABLE}
-    sets = al.GeneSets({str(i): range(6 * i, 6 * i + 6) for i in range(1454)})
-    assert [f.verdict for f in li_modules.size_findings(sets, pairs, 99)] == [HOLDS, FAILS, FAILS]
-
-
-def test_counting_duplicates_equals_not_merging_them():
+def test_the_paper_keeps_duplicate_modules_and_the_fair_design_merges_them():
     sets = al.GeneSets({"a": range(1, 71), "b": range(1, 71)})
     twice = replace(STUDY, collections={"go_sets": sets})
-    merged, kept = (
-        li.ranks_against_permutations(A, li.modules_of(twice, A, settings), settings)[0]
-        for settings in (SETTINGS, replace(SETTINGS, merge_duplicates=False))
-    )
-    np.testing.assert_allclose(merged["with duplicates"], kept["real"][: len(merged)])
+    kept, merged = (li.modules_of(twice, A, settings) for settings in (SETTINGS, SETTINGS.fair))
+    assert list(kept.values()) == 2 * list(merged.values())
+    assert li.modules_of(twice, A, replace(SETTINGS, merge_duplicates=True)) == merged
+
+
+def test_a_demonstration_is_marked_and_never_judged():
+    noise = cohort("noise", shift=0)
+    for design in li.designs(study_of(noise, cohort("b", shift=2)), [noise], SETTINGS).values():
+        assert design.table["role"].to_dict() == {"noise": "no signal", "b (demo)": "demonstration"}
+        assert design.effect(dict.fromkeys(design.cohorts)).judged == []
 
 
 @pytest.mark.parametrize(
-    "bad", [{"op_splits": 0}, {"label_permutations": 1}, {"horizon": -1}, {"merge_duplicates": "n"}]
+    "bad",
+    [
+        {"op_splits": 0},
+        {"design": "own"},
+        {"label_permutations": 1},
+        {"horizon": -1},
+        {"merge_duplicates": "n"},
+    ],
 )
 def test_bad_settings_are_refused(bad):
     with pytest.raises(al.InputError, match=next(iter(bad))):

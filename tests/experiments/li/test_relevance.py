@@ -1,13 +1,17 @@
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 from scipy import stats
 
 from analysis_lib.claims import li_relevance
-from analysis_lib.claims.claim import FAILS, HOLDS, UNTESTABLE
+from analysis_lib.claims.claim import CONTRADICTED, INCONCLUSIVE, SUPPORTED, UNTESTABLE
+from analysis_lib.evaluate import signal
+from analysis_lib.evaluate.splits import fold_numbers
 from analysis_lib.experiments import li
-from analysis_lib.experiments.li import relevance
+from analysis_lib.experiments.li import design, relevance
+from analysis_lib.experiments.li.effects import estimate_of, times_shuffled
 from analysis_lib.modules import permuted, rank_modules, t_statistics
 from analysis_lib.modules.permuted import Rankings, grubbs_p
 from analysis_lib.predict.halves import draw_halves
@@ -16,7 +20,6 @@ from tests.experiments.li.toy_study import (
     SETTINGS,
     cohort,
     study_of,
-    verdicts,
     with_batch_effect,
 )
 
@@ -42,10 +45,20 @@ def fisher(pick, hits, everything):
 
 
 def findings(*cohorts):
-    modules = {c.name: MODULES for c in cohorts}
-    found = li.relevance_of_modules(study_of(*cohorts), cohorts, modules, SETTINGS)
-    pairs = {"pair": li.overlap_of_cohorts(cohorts, [MODULES] * 2, SETTINGS)}
-    return li_relevance.findings(found, pairs)
+    """Notebook 08's steps, on the toy modules."""
+    study = study_of(*cohorts)
+    with patch.object(design, "modules_of", return_value=MODULES):
+        main = li.designs(study, cohorts, SETTINGS.fair)["fair"]
+    found = li.relevance_of_modules(study, list(main.cohorts.values()), main.modules, SETTINGS)
+    overlaps = li.overlaps_in(main)[0]
+    effects = li.relevance_effects(study, main) | li.overlap_effects(main, overlaps)
+    pairs = {li.pair_title(*names): overlap.curves for names, overlap in overlaps.items()}
+    judged = li_relevance.findings({k: {"fair": e} for k, e in effects.items()}, found, pairs)
+    return {finding.claim.key: finding for finding in judged}
+
+
+def main_verdicts(judged):
+    return [finding.verdict for finding in judged.values() if finding.claim.main]
 
 
 def test_shares_of_known_genes_equal_a_plain_count(rankings):
@@ -71,7 +84,8 @@ def test_mutated_modules_and_their_enrichment_follow_fishers_test(rankings):
 
 def test_agreement_is_the_jaccard_index_with_a_hypergeometric_test():
     other = cohort("b", shift=1.2, seed=1)
-    found = li.overlap_of_cohorts([A, other], [MODULES] * 2, SETTINGS).query("top == 20").iloc[0]
+    found = li.overlap_of_cohorts([A, other], [MODULES] * 2, SETTINGS).curves
+    found = found.query("top == 20").iloc[0]
     a, b = top_genes(A, 20), top_genes(other, 20)
     expected = stats.hypergeom.logsf(len(a & b) - 1, len(MODULES.genes()), len(a), len(b))
     assert found["real"] == len(a & b) / len(a | b)
@@ -98,30 +112,62 @@ def test_genes_taken_in_blocks_get_the_same_statistics(rankings, monkeypatch):
     assert np.allclose(Rankings(A, MODULES, 39).squared_t, rankings.squared_t)
 
 
-@pytest.mark.parametrize(("shift", "verdict"), [(1.2, HOLDS), (0, FAILS)])
-def test_claims_hold_on_a_planted_signal_and_fail_on_noise(shift, verdict):
-    judged = verdicts(findings(cohort("a", shift=shift), cohort("b", shift=shift, seed=1)))
+def test_a_planted_signal_is_supported_and_a_cohort_without_one_changes_nothing():
+    pair, noise = [A, cohort("b", shift=1.2, seed=1)], cohort("noise", shift=0, seed=2)
+    judged, beside_noise = findings(*pair), findings(noise, *pair)
     assert list(judged) == [claim.key for claim in li_relevance.CLAIMS]
-    keys = ("known_follow_outcome", "mutated_modules", "mutated_permuted", "overlap_vs_permuted")
-    assert [judged[f"li_{key}"] for key in keys] == [verdict] * 4
-    assert judged["li_literature_vs_genes"] == UNTESTABLE
+    assert main_verdicts(judged) == [SUPPORTED] * 3
+    assert judged == beside_noise
+
+
+def test_noise_cannot_be_tested_and_is_not_supported_if_let_through(monkeypatch):
+    noise = cohort("a", shift=0), cohort("b", shift=0, seed=1)
+    assert {finding.verdict for finding in findings(*noise).values()} == {UNTESTABLE}
+    monkeypatch.setattr(signal, "ALPHA", 1)
+    assert {finding.verdict for finding in findings(*noise).values()} <= {
+        CONTRADICTED,
+        INCONCLUSIVE,
+    }
+
+
+def test_two_halves_of_a_cohort_are_not_two_cohorts():
+    assert main_verdicts(findings(A)) == [SUPPORTED, SUPPORTED, UNTESTABLE]
 
 
 def test_colorectal_lists_judge_no_other_disease():
-    first, second = (cohort(name, seed=ord(name), disease="glioma") for name in "gh")
-    for finding in findings(first, second):
-        if finding.key.startswith("li_overlap"):
-            assert finding.verdict != UNTESTABLE
-        else:
-            assert finding.verdict == UNTESTABLE and "g, h: not applicable" in finding.ours
-    mixed = {finding.key: finding for finding in findings(A, first)}["li_known_follow_outcome"]
-    assert mixed.verdict == HOLDS and "g: not applicable" in mixed.ours
+    first, second = (cohort(n, shift=1.2, seed=ord(n), disease="glioma") for n in "gh")
+    judged = findings(first, second)
+    assert main_verdicts(judged) == [UNTESTABLE, UNTESTABLE, SUPPORTED]
+    assert "not 'glioma'" in judged["li_known_follow_outcome"].ours
+    assert main_verdicts(findings(A, first)) == [SUPPORTED, SUPPORTED, UNTESTABLE]
+
+
+def test_each_half_is_ranked_on_its_own_patients():
+    labels, random = A.labels().sort_index(), np.random.default_rng(0)
+    halved = Rankings(A, MODULES, 0, 0, halvings=1)
+    side = fold_numbers(labels.to_numpy() == 1, 2, random)
+    for half, mask in enumerate(next(halved.module_genes([10]).masks())[1:]):
+        assert set(halved.genes[mask]) == top_genes(A.subset(labels.index[side == half]), 10)
+
+
+@pytest.mark.parametrize("shift", [0, 0.6])
+def test_an_effects_interval_covers_its_mean_over_new_cohorts(shift):
+    found = []
+    for seed in range(40):
+        ranks = Rankings(cohort("a", shift=shift, seed=seed), MODULES, 19, seed, halvings=15)
+        pick = ranks.module_genes(TOP)
+        shares = ranks.table(pick.count(ranks.genes <= 100), TOP)
+        found.append(estimate_of(times_shuffled(shares / pick.count()), is_ratio=True).interval())
+    estimate, low, high = np.transpose(found)
+    assert np.mean((low < estimate.mean()) & (estimate.mean() < high)) >= 0.85
+    assert np.mean(high - low) < 2 * 2 * 1.96 * estimate.std()
 
 
 def test_a_batch_that_goes_with_outcome_does_not_beat_the_permutations():
     batched = with_batch_effect("a")
     unaware = replace(batched, clinical=batched.clinical.drop(columns="batch"))
     within, across = (
-        li.ranks_against_permutations(c, MODULES, SETTINGS)[0]["p"][49] for c in (batched, unaware)
+        li.ranks_against_permutations(c, MODULES, SETTINGS).curve["p"][49]
+        for c in (batched, unaware)
     )
     assert across == 0.01 and within > 0.05

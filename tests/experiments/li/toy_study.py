@@ -33,7 +33,7 @@ def with_batch_effect(name, seed=0):
 def study_of(*cohorts):
     network = nx.convert_node_labels_to_integers(nx.gnm_random_graph(120, 300, seed=0), 1)
     go_sets = GeneSets({f"go{i}": range(10 * i + 1, 10 * i + 61) for i in range(7)})
-    planted = frozenset(range(1, 41))
+    planted = frozenset([*range(1, 41), *range(50, 1_200, 50)])
     lists = {"omim": planted, "mutated": planted | set(range(600, 630)), "chemokine": planted}
     return Study(
         "toy",

@@ -26,7 +26,7 @@ class GeneSets(Mapping[str, frozenset[int]]):
         origins: Mapping[str, Iterable[str]] | None = None,
     ) -> None:
         if isinstance(sets, GeneSets) and origins is None:
-            vars(self).update(vars(sets))  # neither changes, so they can share their content
+            self.__dict__ = vars(sets)  # neither changes, so they share all that is worked out
             return
         self._sets = _as_entrez(sets)
         self.origins: dict[str, tuple[str, ...]] = {
@@ -37,10 +37,10 @@ class GeneSets(Mapping[str, frozenset[int]]):
         return self._sets[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._sets)
+        return iter(self.origins)
 
     def __len__(self) -> int:
-        return len(self._sets)
+        return len(self.origins)
 
     def __deepcopy__(self, memo: object) -> "GeneSets":
         return self  # it never changes, and scikit-learn copies it for every fold
@@ -51,18 +51,41 @@ class GeneSets(Mapping[str, frozenset[int]]):
     @cached_property
     def digest(self) -> bytes:
         """A checksum of the content, for cache keys. Many methods share one collection."""
-        digest = hashlib.sha256(repr(self.origins).encode())
-        for genes in self._sets.values():
-            digest.update(np.array([len(genes), *sorted(genes)], np.int64).tobytes())
-        return digest.digest()
+        genes, matrix = self._matrix
+        content = np.concatenate([matrix.indptr, genes[matrix.indices]])
+        return hashlib.sha256(repr(self.origins).encode() + content.tobytes()).digest()
+
+    @cached_property
+    def _matrix(self) -> tuple[np.ndarray, sparse.csr_array]:
+        """All the genes in order, and the sets' membership among them."""
+        ends = np.cumsum([0, *map(len, self._sets.values())], dtype=np.int32)
+        members = np.fromiter(chain.from_iterable(self._sets.values()), np.int64, ends[-1])
+        columns, genes = pd.factorize(members, sort=True)
+        cells = np.ones(len(members), np.int32), columns.astype(np.int32), ends
+        return genes, sparse.csr_array(cells, (len(self), len(genes))).sorted_indices()
+
+    @cached_property
+    def _sets(self) -> dict[str, frozenset[int]]:
+        """Sets that were ``renamed`` are spelt out only if someone reads one."""
+        genes, matrix = self._matrix
+        members = np.split(genes[matrix.indices], matrix.indptr[1:-1])
+        return {name: frozenset(ids.tolist()) for name, ids in zip(self, members, strict=False)}
+
+    def renamed(self, new: pd.Series) -> "GeneSets":
+        """The sets with the genes of the index swapped for ``new``, which is a shuffle of them."""
+        (genes, matrix), twin = self._matrix, GeneSets.__new__(GeneSets)
+        genes = np.where(np.isin(genes, new.index), new.reindex(genes, fill_value=0), genes)
+        twin.origins = dict.fromkeys(self, ())
+        twin._matrix = np.sort(genes), matrix[:, genes.argsort()].sorted_indices()
+        return twin
 
     def genes(self) -> frozenset[int]:
         """Every gene that is in some set."""
-        return frozenset().union(*self._sets.values())
+        return frozenset(self._matrix[0].tolist())
 
     def sizes(self) -> pd.Series:
         """The number of genes in each set."""
-        return pd.Series(map(len, self._sets.values()), index=list(self), dtype=int, name="genes")
+        return pd.Series(np.diff(self._matrix[1].indptr), list(self), int, "genes")
 
     def select(self, names: Iterable[str]) -> "GeneSets":
         """The named sets, in the order given."""
@@ -76,14 +99,15 @@ class GeneSets(Mapping[str, frozenset[int]]):
 
     def membership(self, genes: Iterable[int]) -> sparse.csr_array:
         """A 0/1 matrix of sets by ``genes``, with sorted indices. Other genes are left out."""
-        index = pd.Index(genes)
-        sizes = self.sizes().to_numpy()
-        members = np.fromiter(chain.from_iterable(self._sets.values()), np.int64, sizes.sum())
-        columns = index.get_indexer(members).astype(np.int32)
-        rows = np.repeat(np.arange(len(self), dtype=np.int32), sizes)
-        found = columns >= 0
-        ones = np.ones(found.sum(), dtype=np.int32)
-        return sparse.csr_array((ones, (rows[found], columns[found])), (len(self), len(index)))
+        index, (own, matrix) = pd.Index(genes), self._matrix
+        columns = index.get_indexer(own).astype(np.int32)[matrix.indices]
+        found = np.flatnonzero(columns >= 0)
+        ends = found.searchsorted(matrix.indptr).astype(np.int32)
+        among = sparse.csr_array(
+            (matrix.data[found], columns[found], ends), (len(self), len(index))
+        )
+        among.sort_indices()
+        return among
 
 
 def _as_entrez(sets: Mapping[str, Iterable[Any]]) -> dict[str, frozenset[int]]:

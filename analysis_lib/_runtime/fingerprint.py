@@ -39,6 +39,8 @@ def _parts(value: Any) -> Iterator[bytes | memoryview]:
         yield f"{value.name}:{file_sha256(value)}".encode()
     elif isinstance(value, np.ndarray):
         yield from _array_parts(value)
+    elif isinstance(value, pd.MultiIndex):
+        yield from _parts([value.get_level_values(level) for level in range(value.nlevels)])
     elif isinstance(value, pd.Index):
         yield from _parts((list(value.names), value.to_numpy()))
     elif isinstance(value, pd.Series):
@@ -71,7 +73,9 @@ def _parts(value: Any) -> Iterator[bytes | memoryview]:
 
 def _array_parts(array: np.ndarray) -> Iterator[bytes | memoryview]:
     yield f"{array.dtype}{array.shape}".encode()
-    if array.dtype.hasobject:
+    if array.dtype.hasobject and pd.api.types.infer_dtype(array, skipna=False) == "string":
+        yield repr(array.tolist()).encode()
+    elif array.dtype.hasobject:
         for item in array.ravel():
             yield from _parts(item)
     else:

@@ -66,6 +66,14 @@ class _Job:
     splits: dict[int, Split]
 
 
+class _Side(list[Cohort]):
+    """The cohorts on one side of a split, which all its fits share."""
+
+    @property
+    def size(self) -> int:
+        return sum(cohort.expression.size for cohort in self)
+
+
 def _estimators(name: str, method: Any) -> Sequence[Any]:
     if not isinstance(name, str):
         raise InputError(f"Name each method by text, not {name!r}.")
@@ -116,16 +124,20 @@ def _run(
     estimator = clone(job.estimator, safe=False)  # one without get_params is copied
     method = estimator if hasattr(estimator, "fit_cohorts") else Standardised(estimator, shared)
     first = next(iter(job.splits.values()))
+
+    def select(samples: pd.MultiIndex) -> list[Cohort]:
+        return shared.get(id(samples), lambda: _Side(patients.select(samples)))
+
     try:
         if first.one_out and hasattr(method, "leave_patients_out"):
             return _all_at_once(method, patients, job.splits), None
         if first.train.empty and not _is_fixed(method):
             raise NotApplicable("Every patient to learn from is also among those tested.")
-        training = {cohort.name: cohort for cohort in patients.select(first.train)}
+        training = {cohort.name: cohort for cohort in select(first.train)}
         method.fit_cohorts(list(training.values()))
         scores, known = [], {}
         for number, split in job.splits.items():
-            for test in patients.select(split.test):
+            for test in select(split.test):
                 reference = test if split.stands_alone else training.get(test.name, test)
                 key = (test.name, reference is test, *test.clinical.index)
                 if key not in known:  # two designs may test the same patients

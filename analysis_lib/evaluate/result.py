@@ -46,12 +46,15 @@ class Benchmark:
     def joined(cls, parts: Iterable["Benchmark"]) -> "Benchmark":
         """The predictions of several benchmarks on the same ``Patients``, to be compared."""
         parts = list(parts)
-        table = pd.concat([part.predictions for part in parts], ignore_index=True)
-        whole = cls(table, {key: why for part in parts for key, why in part.skipped.items()})
-        if sum(len(part.methods) for part in parts) == len(whole.methods):
-            # No method is in two parts, so the figures that all have worked out still hold.
-            for key in set.intersection(*(set(part._found) for part in parts)):
-                whole._found[key] = {m: u for part in parts for m, u in part._found[key].items()}
+        skipped = {key: why for part in parts for key, why in part.skipped.items()}
+        parts = [part for part in parts if len(part.predictions)] or parts
+        whole = cls(pd.concat([part.predictions for part in parts], ignore_index=True), skipped)
+        for key in set.intersection(*(set(part._found) for part in parts)):
+            known = [(m, u) for part in parts for m, u in part._found[key].items()]
+            figures = [(method, unit) for method, units in known for unit in units]
+            if len(set(figures)) == len(figures):  # none is in two parts, so all still hold
+                for method, units in known:
+                    whole._found.setdefault(key, {}).setdefault(method, {}).update(units)
         return whole
 
     @property

@@ -69,10 +69,11 @@ def planted(
     """
     rng = np.random.default_rng(seed)
     cohort = permuted(cohort.with_outcome(), rng)
-    outcome, expression = FollowUp.of(cohort.clinical), cohort.expression.copy()
+    outcome, expression = FollowUp.of(cohort.clinical), cohort.expression
     risk = outcome.event - outcome.expected_events(cohort.batches.to_numpy())
-    values = expression.loc[:, expression.columns.isin(list(genes))]
-    shift = strength * np.outer(risk / (risk.std() or 1), values.std().fillna(0))
+    values, is_planted = expression.to_numpy(copy=True), expression.columns.isin(list(genes))
+    spread = expression.loc[:, is_planted].std().fillna(0)
+    shift = strength * np.outer(risk / (risk.std() or 1), spread)
     shift *= rng.random(shift.shape) < share
-    expression[values.columns] = values + shift.astype(np.float32)
-    return replace(cohort, expression=expression)
+    values[:, is_planted] += shift.astype(np.float32)
+    return replace(cohort, expression=pd.DataFrame(values, expression.index, expression.columns))

@@ -112,11 +112,19 @@ class Patients:
 
     def shuffled(self, samples: pd.MultiIndex, seed: Seed = 0) -> "Patients":
         """Only these samples, each with the outcome of one of the same cohort and batch."""
-        rng, shuffled = np.random.default_rng(seed), copy(self)
-        shuffled.cohorts = {part.name: permuted(part, rng) for part in self.select(samples)}
-        outcomes = pd.concat({name: _outcomes(part) for name, part in shuffled.cohorts.items()})
-        shuffled.table = self.table.loc[samples].assign(**outcomes)
+        rng = np.random.default_rng(seed)
+        shuffled = self.with_cohorts([permuted(part, rng) for part in self.select(samples)])
+        shuffled.table = shuffled.table.loc[samples]
         return shuffled
+
+    def with_cohorts(self, cohorts: Iterable[Cohort]) -> "Patients":
+        """The same people and groups, in changed copies or parts of the cohorts."""
+        changed = copy(self)
+        changed.cohorts = {cohort.name: cohort for cohort in cohorts}
+        outcomes = pd.concat({name: _outcomes(part) for name, part in changed.cohorts.items()})
+        outcomes.index.names = self.table.index.names
+        changed.table = self.table.loc[outcomes.index].assign(**outcomes)
+        return changed
 
     def unrelated(self, samples: pd.MultiIndex, others: pd.MultiIndex) -> pd.MultiIndex:
         """Those of ``samples`` that share no group with any of ``others``."""

@@ -150,7 +150,7 @@ class ModuleScores(TransformerMixin, BaseEstimator):
         return "expression" if callable(self.method) else READS[self.method]
 
     def _needed(self) -> np.ndarray:
-        return self.sets_.sizes().clip(1, self.min_genes).to_numpy()
+        return self.sets_.sizes().to_numpy().clip(1, self.min_genes)
 
     def _weights(self, cohorts: Sequence[Scaled]) -> sparse.csr_array:
         parts = [part.genes("z").reindex(columns=self.genes_).to_numpy().T for part in cohorts]

@@ -6,10 +6,8 @@ from .calibration import thirds as thirds
 from .clinical import ClinicalScore as ClinicalScore
 from .clinical import clinical_variables as clinical_variables
 from .cohort_table import cohort_table as cohort_table
-from .controls import PermutedLabels as PermutedLabels
 from .controls import outcome_z as outcome_z
 from .controls import random_modules as random_modules
-from .controls import shuffled_network as shuffled_network
 from .cox import cox_coefficients as cox_coefficients
 from .decisions import brier as brier
 from .decisions import event_rate as event_rate

@@ -1,20 +1,16 @@
 """What a claim for modules must stand beside: look-alikes that hold no biology."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, clone
 
 from ..cohort import OUTCOME, Cohort
 from ..gene_sets import GeneSets
 from .follow_up import FollowUp
 from .measures import C_INDEX, measure
-from .splits import permuted
 
 Seed = int | Sequence[int] | np.random.Generator
-SWAP_ROUNDS = 30
 
 
 def random_modules(
@@ -30,46 +26,7 @@ def random_modules(
     on = np.array([platform.get_indexer(genes) >= 0 for platform in measured])
     drawn = np.empty_like(genes)
     drawn[np.lexsort(on)] = genes[np.lexsort([rng.random(len(genes)), *on])]
-    swap = dict(zip(genes.tolist(), drawn.tolist(), strict=True))
-    return GeneSets({name: [swap.get(g, g) for g in members] for name, members in sets.items()})
-
-
-def shuffled_network(pairs: np.ndarray, seed: Seed = 0) -> np.ndarray:
-    """Distinct gene pairs rewired at random, with every gene keeping its number of partners.
-
-    Each round pairs up all edges and swaps their ends, unless that would make a loop or a repeat.
-    """
-    rng = np.random.default_rng(seed)
-    genes, ends = np.unique(pairs, return_inverse=True)
-    edges, half = np.sort(ends.reshape(-1, 2), axis=1), len(pairs) // 2
-    code = np.array([len(genes), 1])
-    for _ in range(SWAP_ROUNDS):
-        edges = edges[rng.permutation(len(edges))]
-        (a, b), (c, d) = edges[:half].T, rng.permuted(edges[half : 2 * half], axis=1).T
-        offered = np.sort(np.c_[np.r_[a, c], np.r_[d, b]], axis=1)
-        repeated = pd.Index(np.r_[offered, edges] @ code).duplicated(keep=False)[: 2 * half]
-        fine = (~repeated & (offered[:, 0] != offered[:, 1])).reshape(2, half).all(axis=0)
-        swapped = np.flatnonzero(np.tile(fine, 2))
-        edges[swapped] = offered[swapped]
-    return genes[edges]
-
-
-class PermutedLabels(BaseEstimator):
-    """One of the library's methods, for ``benchmark``, trained on ``permuted`` outcomes."""
-
-    def __init__(self, method: Any, seed: int | Sequence[int] = 0) -> None:
-        self.method = method
-        self.seed = seed
-
-    def fit_cohorts(self, cohorts: Iterable[Cohort]) -> Self:
-        """Shuffle, then fit."""
-        rng = np.random.default_rng(self.seed)
-        self.method_ = clone(self.method).fit_cohorts([permuted(c, rng) for c in cohorts])
-        return self
-
-    def predictions(self, cohort: Cohort, reference: Cohort) -> pd.DataFrame:
-        """The fitted method's."""
-        return self.method_.predictions(cohort, reference)
+    return sets.renamed(pd.Series(drawn, genes))
 
 
 def outcome_z(scores: np.ndarray, clinical: pd.DataFrame) -> np.ndarray:

@@ -3,6 +3,7 @@ from . import candidates as candidates
 from . import comparison as comparison
 from . import gains as gains
 from . import li as li
+from . import planting as planting
 from . import processes as processes
 from . import specificity as specificity
 from . import stability as stability

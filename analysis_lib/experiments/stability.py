@@ -17,7 +17,6 @@ from ..gene_sets import GeneSets
 from ..modules.discretize import discretize
 from ..modules.network import discover_modules
 from ..predict.reference import own_z_scores
-from .comparison import single_genes
 from .training import segal_modules
 
 SUBSAMPLES, SUBSAMPLE_SHARE = 40, 0.8
@@ -62,7 +61,7 @@ def overlaps(
     if (size := min(size, len(genes) // 4)) < 2:
         raise NotApplicable(f"{pair[0].name} and {pair[1].name} share only {len(genes)} genes.")
     values = [np.ascontiguousarray(side[genes].to_numpy().T) for side in z]
-    units = {GENES: [single_genes(z[0][genes])] * 2} | units
+    units = {GENES: [GeneSets({str(gene): [gene] for gene in genes})] * 2} | units
     members = {kind: [sets.membership(genes) for sets in sides] for kind, sides in units.items()}
     rng = np.random.default_rng(seed)
     found: dict[tuple[str, str], list[float]] = {

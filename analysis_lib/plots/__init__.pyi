@@ -3,9 +3,11 @@ from . import style as style
 from .activity_maps import activity_by_size as activity_by_size
 from .activity_maps import activity_conversion as activity_conversion
 from .activity_maps import activity_matrices as activity_matrices
-from .arms import beside_controls as beside_controls
 from .arms import signature_overlaps as signature_overlaps
 from .arms import signature_tests as signature_tests
+from .benchmark import headline as headline
+from .benchmark import leaderboard as leaderboard
+from .benchmark import when_modules_win as when_modules_win
 from .gene_networks import module_networks as module_networks
 from .gene_networks import network_to_ranks as network_to_ranks
 from .gene_networks import removal_steps as removal_steps

@@ -1,4 +1,4 @@
-"""Figures of methods and signatures beside their controls."""
+"""Figures of signatures beside random ones."""
 
 from collections.abc import Mapping
 
@@ -9,33 +9,6 @@ from matplotlib.figure import Figure
 
 from . import style
 from .panels import forest
-
-
-def beside_controls(
-    table: pd.DataFrame, rows: str, colours: Mapping[str, str], reference: float, xlabel: str
-) -> Figure:
-    """Intervals in a panel for each ``method`` and ``disease``; ``rows`` names the lines."""
-    lines = table.groupby("method", sort=False)[rows].unique()
-    diseases = table["disease"].unique()
-    heights = lines.map(len)
-    figure, grid = plt.subplots(
-        len(lines),
-        len(diseases),
-        figsize=(style.WIDTH, 0.7 + 0.17 * heights.sum() + 0.3 * len(lines)),
-        sharex=True,
-        sharey="row",
-        squeeze=False,
-        height_ratios=heights,
-    )
-    for panels, (method, names) in zip(grid, lines.items(), strict=True):
-        for axes, disease in zip(panels, diseases, strict=True):
-            found = table[(table["method"] == method) & (table["disease"] == disease)]
-            in_order = found.set_index(rows).reindex(names).reset_index()
-            forest(axes, in_order, rows, colours=colours, reference=reference)
-            axes.set_title(f"{method}: {style.label(disease, 20)}", fontsize=8, pad=3)
-            axes.tick_params(axis="x", bottom=axes in grid[-1])
-    figure.supxlabel(xlabel)
-    return figure
 
 
 def signature_tests(
@@ -58,15 +31,11 @@ def signature_tests(
     return figure
 
 
-def signature_overlaps(table: pd.DataFrame) -> Figure:
-    """For each ``pair`` of cohorts, the overlap of their signatures by unit, real and random."""
-    pairs = table.groupby("pair", sort=False)
-    figure, (grid,) = plt.subplots(
-        1, pairs.ngroups, figsize=(style.WIDTH, 2.4), sharex=True, squeeze=False
-    )
+def signature_overlaps(table: pd.DataFrame, pair: str) -> Figure:
+    """The overlap of the signatures of a ``pair`` of cohorts, by unit, real and random."""
+    figure, axes = plt.subplots(figsize=(0.7 * style.WIDTH, 2.2))
     colours = {"real": style.INK, "random": style.CONTROL}
-    for axes, (pair, rows) in zip(grid, pairs, strict=True):
-        forest(axes, rows, "unit", "version", colours, rows["chance"].iloc[0])
-        axes.set(title=style.label(pair, 34), xlabel="Jaccard index of the two signatures")
+    forest(axes, table.reset_index(), "unit", "version", colours, table["chance"].iloc[0])
+    axes.set(title=style.label(pair), xlabel="Jaccard index of the two signatures")
     style.legend_below(figure)
     return figure

@@ -1,11 +1,12 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from lifelines.statistics import logrank_test
 
-from analysis_lib.evaluate import outcome_z, permuted, random_modules, shuffled_network
-from analysis_lib.modules.network import interactions
+from analysis_lib import GeneSets
+from analysis_lib.evaluate import outcome_z, permuted, random_modules
 from tests.simulated_cohorts import in_batches, simulate
 
 
@@ -20,20 +21,6 @@ def test_random_modules_keep_overlaps_and_their_size_on_each_platform(seed):
         assert all(
             len(drawn[m] & set(platform)) == len(modules[m] & set(platform)) for m in modules
         )
-
-
-@given(st.integers(0, 1000), st.integers(0, 300))
-def test_shuffled_network_keeps_degrees_without_loops_or_repeats(seed, edges):
-    pairs = interactions(np.random.default_rng(seed).integers(0, 40, (edges, 2)))
-    rewired = shuffled_network(pairs, seed)
-    assert len(interactions(rewired)) == len(pairs)
-    assert sorted(rewired.ravel()) == sorted(pairs.ravel())
-
-
-def test_shuffling_leaves_few_real_interactions(bundled):
-    pairs = interactions(bundled.network)
-    kept = set(map(tuple, pairs)) & set(map(tuple, shuffled_network(pairs)))
-    assert len(kept) < 0.03 * len(pairs)
 
 
 def test_permuting_keeps_each_time_with_its_event_and_its_batch():
@@ -61,3 +48,13 @@ def test_outcome_z_is_standard_normal_for_scores_that_follow_only_the_batch():
     z = outcome_z(scores, clinical)
     assert (z.mean(), z.std()) == pytest.approx((0, 1), abs=0.06)
     assert outcome_z(scores, clinical.drop(columns="batch")).mean() > 4
+
+
+@given(st.lists(st.frozensets(st.integers(1, 30)), max_size=5), st.permutations(range(1, 21)))
+def test_renamed_sets_equal_those_renamed_gene_by_gene(members, order):
+    sets, new = dict(zip("abcde", members, strict=False)), pd.Series(order, range(1, 21))
+    plain = GeneSets({name: [int(new.get(g, g)) for g in genes] for name, genes in sets.items()})
+    renamed = GeneSets(sets).renamed(new)
+    assert renamed.digest == plain.digest and renamed == plain
+    expected = [[gene in genes for gene in order] for genes in plain.values()]
+    assert renamed.membership(order).toarray().tolist() == expected

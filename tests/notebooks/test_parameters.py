@@ -71,6 +71,7 @@ OTHER = {
     "max_patients": 60,
     "random_sets": 39,
     "draws": 2,
+    "crossed_sets": 30,
 }
 
 

@@ -122,3 +122,10 @@ def test_a_model_is_judged_with_its_probabilities_on_the_cohorts_that_it_never_s
     assert "Not tested in nki" in (out / "report.html").read_text(encoding="utf-8")
     errors = pd.read_csv(out / "tables" / "12_brier_score.csv")
     assert errors["predicted"].item() == pytest.approx(0.3)
+
+
+@pytest.mark.slow
+def test_a_shipped_model_is_not_judged_on_its_own_cohorts(tmp_path, capsys):
+    assert validate("breast", "--out", tmp_path) == 1
+    assert re.search(r"nki, duke, sorlie, unc: .*learnt.*docs/models.md", capsys.readouterr().err)
+    assert not (tmp_path / "report.html").exists()

@@ -42,6 +42,14 @@ def test_a_published_signature_meets_neither_its_own_cohort_nor_itself(bundled):
         validation.scored(candidate, [bundled.cohorts["nki"]]).or_refuse()
 
 
+@pytest.mark.parametrize("score", ["breast", "70-gene"])
+def test_the_patients_that_taught_a_score_are_known_under_another_name(bundled, score):
+    mine = replace(bundled.cohorts["nki"], name="mine")
+    assert validation.scored(candidates.named(score), [mine]).left_out == {
+        "mine": candidates.LEARNT
+    }
+
+
 def test_each_cohort_that_cannot_judge_is_left_out_with_its_reason():
     whole, others = simulate("whole", 0), list(range(21, 241))
     cohorts = [

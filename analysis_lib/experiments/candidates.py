@@ -22,7 +22,7 @@ from ..predict.signature import Signature, read_signature
 from ..study.from_file import study_entries
 
 LEAST_COVERAGE = 0.25  # of a signature's absolute weight
-LEARNT = "The score was learnt from these patients."
+LEARNT = "It was learnt from these patients."
 # Buffa 2010. The genes were chosen by co-expression in several cancers, and not by outcome.
 EXAMPLE = (
     "VEGFA", "SLC2A1", "PGAM1", "ENO1", "LDHA", "TPI1", "P4HA1", "MRPS17", "CDKN3", "ADM", "NDRG1",
@@ -83,7 +83,7 @@ class Candidate:
         if self.was_learnt_from(cohort):
             raise NotApplicable(LEARNT)
         genes, share = self.coverage(cohort)
-        found = f"It measures {genes:.0f} of the {len(self.weights):,} genes"
+        found = f"The cohort measures {genes:.0f} of the {len(self.weights):,} genes"
         if isinstance(self.estimator, Signature):
             if share < LEAST_COVERAGE and genes < ENOUGH_GENES:
                 raise NotApplicable(

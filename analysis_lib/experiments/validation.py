@@ -155,8 +155,8 @@ def _check_size(cohort: Cohort) -> None:
     known = cohort.with_outcome().clinical
     if len(known) < MIN_REFERENCE or known["event"].sum() < MIN_EVENTS:
         raise NotApplicable(
-            f"It has {len(known)} patients with an outcome and {known['event'].sum():.0f} events, "
-            f"and {MIN_REFERENCE} and {MIN_EVENTS} are needed."
+            f"The cohort has {len(known)} patients with an outcome and {known['event'].sum():.0f} "
+            f"events, and {MIN_REFERENCE} and {MIN_EVENTS} are needed."
         )
     check_comparable(cohort)
 

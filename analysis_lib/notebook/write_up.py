@@ -171,6 +171,7 @@ def methods(
     variables = dict.fromkeys(name for cohort in cohorts for name in _variables(cohort))
     libraries = ", ".join(f"{name} {version(name)}" for name in ("lifelines", "numpy", "pandas"))
     anchor = f"a base rate of {base_rate:.0%}" if base_rate else "each cohort's own event rate"
+    weights = "the same" if hasattr(candidate.estimator, "weights") else "equal"
     timed = [cohort for cohort in cohorts if cohort.has_survival]
     sentences = {
         f"The score ({candidate.name}) was {definition(candidate)}.": True,
@@ -197,7 +198,7 @@ def methods(
         "censoring weights.": bool(timed),
         "Cohorts were pooled by random effects (DerSimonian and Laird).": len(cohorts) > 1,
         f"The C-index was ranked, by its distance from 0.5, among those of {draws:,} signatures "
-        f"that put the same weights on random measured genes (seed {seed}).": True,
+        f"that put {weights} weights on random measured genes (seed {seed}).": True,
         "Other scores were compared on the same patients, without the cohorts that they were "
         "learnt from.": True,
         f"Probabilities were anchored on {anchor}, and judged by calibration, Brier score and net "

@@ -50,6 +50,20 @@ def test_the_patients_that_taught_a_score_are_known_under_another_name(bundled, 
     }
 
 
+def test_a_shipped_model_is_a_rival_and_takes_a_panel_down_to_its_own_limit(bundled):
+    model = candidates.rivals(TRUE, "Breast cancer")[-1]
+    cohort, least = bundled.cohorts["tcga_rectum"], al.load_model("breast").smallest_panel
+    genes = model.weights.index[model.measured(cohort)]
+    panels = [
+        replace(cohort, name=name, expression=cohort.expression[genes[:size]])
+        for name, size in {"enough": least, "short": least - 1}.items()
+    ]
+    own = validation.scored(model, panels)
+    assert (model.name, own.cohorts, list(own.left_out)) == ("shipped model", ["enough"], ["short"])
+    coverage = pd.DataFrame({c.name: model.coverage(c) for c in panels}).T
+    assert "random panels" in write_up.cautions(model, "breast", own, coverage)[-1]
+
+
 def test_each_cohort_that_cannot_judge_is_left_out_with_its_reason():
     whole, others = simulate("whole", 0), list(range(21, 241))
     cohorts = [

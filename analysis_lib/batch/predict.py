@@ -99,6 +99,8 @@ def predict(
     with ledger.writing(out.name) as csv_scratch, ledger.writing(report.name) as report_scratch:
         write_csv(table, csv_scratch)
         write_text(page, report_scratch)
+    if "expression_risk" in table:
+        notes += leads_in_words(saved)
     notes += [*saved.about.get("notes", []), *(f"Warning: {warning}" for warning in warnings)]
     print(*notes, f"The scores are in {out}, and the report in {report}", RESEARCH_USE, sep="\n")
 
@@ -106,14 +108,14 @@ def predict(
 def leads_in_words(model: SavedModel) -> list[str]:
     """How the update and the clinical variables fared against each rival, on held-out patients."""
     sentences = []
-    for key, ours in {"update": "The updated model", "clinical": "The combined score"}.items():
+    for key, ours in {"update": "the update", "clinical": "the combined score"}.items():
         for row in model.about.get(key, ()):
             lead = interval_of(pd.Series(row))
             verdict = "beat" if lead.low > 0 else "was not shown to beat"
             verdict = "did worse than" if lead.high < 0 else verdict
             sentences.append(
-                f"{ours} {verdict} {row['rival']}: C-index {row['ours']:.3f} against "
-                f"{row['theirs']:.3f}, a difference of {lead:+.3f}."
+                f"On held-out patients, {ours} {verdict} {row['rival']}: the C-index differs by "
+                f"{lead:+.3f}."
             )
     return sentences
 

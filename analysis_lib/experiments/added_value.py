@@ -1,16 +1,11 @@
 """What a held-out score adds to the clinical variables of each cohort."""
 
-from contextlib import suppress
-
 import numpy as np
 import pandas as pd
 
 from .._runtime.cache import cached
-from ..errors import NotApplicable
-from ..evaluate.clinical import ClinicalScore, clinical_variables, log_hazard_ratio
-from ..evaluate.intervals import COLUMNS, Estimate, interval_table
-from ..evaluate.loop import benchmark
-from ..evaluate.measures import C_INDEX
+from ..evaluate.clinical import clinical_variables, log_hazard_ratio
+from ..evaluate.intervals import COLUMNS, Estimate
 from ..evaluate.pooling import meta_table
 from ..evaluate.result import Benchmark
 from ..evaluate.splits import Patients
@@ -20,7 +15,6 @@ ALONE, ADJUSTED = "hazard ratio", "adjusted hazard ratio"
 PROLIFERATION = "hazard ratio adjusted for proliferation"
 BOTH = "hazard ratio adjusted for proliferation and clinical variables"
 SAME_SCORE = 0.99  # a correlation at which one cannot be held fixed while the other moves
-CLINICAL_C, GAIN = "C-index of clinical variables", "gain in C-index"
 
 
 @cached
@@ -55,25 +49,3 @@ def pooled_ratios(
 def hazard_ratios(rows: pd.DataFrame, patients: Patients) -> pd.DataFrame:
     """The ``pooled_ratios`` of one disease as intervals for a reader, by cohort and measure."""
     return with_mean(pooled_ratios(rows, patients)[["cohort", "measure", *COLUMNS]])
-
-
-@cached
-def gain_in_c_index(rows: pd.DataFrame, patients: Patients, seed: int) -> pd.DataFrame:
-    """The C-index of each cohort's clinical variables, and how much the score raises it.
-
-    Both are cross-validated, since a model with one more variable always fits its own data better.
-    """
-    score = rows.set_index(["cohort", "sample"])["score"]
-    methods = {"without": ClinicalScore(), "with": ClinicalScore(beside=score.to_dict())}
-    folds = [
-        split
-        for name in score.index.unique("cohort")
-        if not clinical_variables(patients.cohorts[name]).columns.empty
-        for split in patients.folds(score.loc[[name]].index, seed=seed)
-    ]
-    with suppress(NotApplicable):
-        if folds and len((result := benchmark(methods, patients, folds)).methods) == 2:
-            alone = result.where(method="without").summary(C_INDEX).assign(measure=CLINICAL_C)
-            gain = result.contrasts("with", "without").assign(measure=GAIN)
-            return with_mean(pd.concat([alone.drop(columns="method"), gain]))
-    return interval_table({}, ["cohort", "measure"]).reset_index()

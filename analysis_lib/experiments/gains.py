@@ -47,10 +47,13 @@ def rivals_of_update(method: Any) -> dict[str, Any]:
     return {START: method.start, OWN: clone(method).set_params(start=None, clinical=False)}
 
 
-def against(result: Benchmark, ours: str, rivals: Sequence[str] = ()) -> pd.DataFrame:
-    """By ``rival``: on the ``cohorts`` that both scored, each one's C-index, and our lead."""
+def against(result: Benchmark, ours: str) -> pd.DataFrame:
+    """By ``rival``: on the ``cohorts`` that both scored, each one's C-index, and our lead.
+
+    Each of the three is pooled with its own weights, so the lead need not be the others' gap.
+    """
     scored, rows = result.predictions.groupby("method")["cohort"].unique(), []
-    for rival in rivals or [method for method in result.methods if method != ours]:
+    for rival in (method for method in result.methods if method != ours):
         shared = np.intersect1d(scored[ours], scored[rival]).tolist()
         both = result.where(cohort=shared)
         if shared and not np.isnan((lead := both.contrast(ours, rival)).estimate):

@@ -29,7 +29,6 @@ from .permutations import p_by_rank as p_by_rank
 from .permutations import permutation_bands as permutation_bands
 from .predictor import explanations as explanations
 from .predictor import groups_and_calibration as groups_and_calibration
-from .predictor import validation as validation
 from .preparation import censoring as censoring
 from .preparation import compendium_sizes as compendium_sizes
 from .preparation import gene_set_sizes as gene_set_sizes

@@ -120,7 +120,7 @@ class SavedModel:
         percentile = percentiles(found.risk, found.usual)
         columns = [found.risk.rename("risk"), risk_groups(percentile).astype(str), percentile]
         columns.append(self._chances(found, clinical, base_rate, endpoint))
-        if found.shares is not None:
+        if len(found.shares):
             columns.append(drivers.of_processes(found.shares, found.parts, found.risk, percentile))
         elif method.modules_:
             columns.append(drivers.of_modules(method, expression, cohort, percentile))
@@ -160,12 +160,13 @@ class SavedModel:
 
     def panel_cost(self, genes: int) -> str:
         """A sentence on what is lost with so few genes, if that was measured."""
-        smaller = [row for row in self.about.get("panels", ()) if row["genes"] <= genes]
-        if not smaller or genes > min(LARGEST_PANEL, len(self.estimator.genes_) / 2):
+        panels = self.about.get("panels")
+        if not panels or genes > min(LARGEST_PANEL, len(self.estimator.genes_) / 2):
             return ""
+        nearest = min(panels, key=lambda row: abs(np.log(row["genes"] / genes)))
         return (
             f"Only {genes} of the model's genes are measured. On held-out patients, random panels "
-            f"of {smaller[-1]['genes']} changed the C-index by {_interval(smaller[-1]):+.3f}."
+            f"of {nearest['genes']} changed the C-index by {_interval(nearest):+.3f}."
         )
 
     def _chances(
@@ -179,7 +180,8 @@ class SavedModel:
             return pd.DataFrame(np.nan, found.risk.index, COLUMNS).assign(endpoint="")
         learnt = ", ".join(dict.fromkeys(c["endpoint"] for c in self.about.get("trained_on", ())))
         endpoint = endpoint or "the base rate's event" + (learnt and f" (learnt from {learnt})")
-        when = f" within {self.estimator.horizon:g} year(s)" if horizon else ""
+        years = self.estimator.horizon
+        when = f" within {years:g} year{'s' * (years != 1)}" if horizon else ""
         return found.calibration.chances(found.risk, usual, rate).assign(endpoint=endpoint + when)
 
 

@@ -33,7 +33,9 @@ one-way [marks](predictor.md#the-model-file), and no cohort's values. All are fo
 `make models` rewrites the models and this page. Every figure is a C-index, for which 0.5 is chance,
 with each cohort left out in turn. Cohorts are pooled by random effects, and ranges are 95%
 intervals. A published signature is approximated on z-scores, and never judged on a cohort that it
-came from. A panel is drawn at random from the genes of the held-out cohort, five times."""
+came from. A panel is drawn at random from the genes of the held-out cohort, five times.
+A difference is pooled from each cohort's paired difference, so it need not equal the gap between
+two pooled figures."""
 
 
 @dataclass(frozen=True)
@@ -125,8 +127,8 @@ def card(model: SavedModel) -> str:
     parts = [
         f"## {about['disease'].capitalize()}",
         f"**{model.warning}** It says so with every prediction." if model.warning else "",
-        f"It reads {len(score.genes):,} genes, and its horizon is {about['horizon_years']:g} "
-        f"year(s). The C-index to expect in a new cohort: {_expected(about)}.",
+        f"It reads {len(score.genes):,} genes, and gives probabilities for the end of year "
+        f"{about['horizon_years']:g}. The C-index to expect in a new cohort: {_expected(about)}.",
         markdown_table(described),
         markdown_table(_leads(about["rivals"], "model")) if about["rivals"] else "",
         markdown_table(costs.rename(columns={"genes": "panel of genes"})),
@@ -170,10 +172,12 @@ def _gains(results: dict[str, Benchmark], ours: str) -> str:
     table = table.reset_index(drop=True)
     (row,) = (r for _, r in table[table["disease"] == "all"].iterrows() if r["rival"] in TARGETS)
     target, lead = TARGETS[row["rival"]], interval_of(row)
+    plain = results["all"].contrasts(ours, row["rival"])["estimate"][:-1].mean()
     worse = [f"{r.rival} ({r.disease})" for r in table[table["high"] < 0].itertuples()]
     return (
         f"{markdown_table(_leads(table, ours))}\n\nThe target set beforehand is {target:+g} over "
         f"{row['rival']}. At {lead:+.3f}, it is {'met' if lead.estimate >= target else 'missed'}. "
+        f"The plain mean over cohorts, which is not the target's measure, is {plain:+.3f}. "
         f"It is clearly worse than {', '.join(worse) or 'neither rival in any disease'}."
     )
 

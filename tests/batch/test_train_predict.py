@@ -196,3 +196,72 @@ def test_a_trained_model_is_not_judged_on_its_training_cohort(folder, bundled):
     result = al.benchmark({"saved": al.load_model(folder / "model.json")}, cohorts)
     assert set(result.predictions["cohort"]) == {"duke"}
     assert "learnt from these patients, as the cohort 'nki'" in result.notes()[0]
+
+
+@pytest.fixture
+def reads(table):
+    """Estimated counts, which are seldom whole, and the same samples as TPM."""
+    rng = np.random.default_rng(0)
+    counts = 2 ** (table.fillna(0) + rng.normal(11, 1.5, (len(table), 1)))
+    counts *= rng.uniform(0.4, 2.5, table.shape[1])
+    per_base = counts.div(2 ** rng.normal(0, 1, len(table)), axis=0)
+    return counts, 1e6 * per_base / per_base.sum()
+
+
+@pytest.mark.parametrize("count", [1, 30])
+def test_tpm_is_refused_against_counts_and_counts_are_not(folder, reads, tmp_path, capsys, count):
+    counts, tpm = reads
+    tables = {"all": counts, "counts": counts.iloc[:, :count], "tpm": tpm.iloc[:, :count]}
+    for name, part in tables.items():
+        part.to_csv(tmp_path / f"{name}.csv")
+    status = {
+        name: run(
+            "predict",
+            folder / "model.json",
+            tmp_path / f"{name}.csv",
+            "--reference",
+            tmp_path / "all.csv",
+            "--out",
+            tmp_path / f"{name}_risk.csv",
+        )
+        for name in tables
+    }
+    assert status == {"all": 0, "counts": 0, "tpm": 1}
+    assert "Their units differ" in capsys.readouterr().err
+    whole, part = (pd.read_csv(tmp_path / f"{name}_risk.csv")["risk"] for name in ("all", "counts"))
+    assert part.equals(whole[:count])
+
+
+def test_clinical_files_add_variables_and_anchor_the_chances(folder, bundled, tmp_path, capsys):
+    nki, out = bundled.cohorts["nki"].clinical, tmp_path / "r.csv"
+    rng = np.random.default_rng(0)
+    variables = {"Age": rng.integers(30, 80, len(nki)), "Grade": rng.choice(["G1", "G3"], len(nki))}
+    clinical = pd.DataFrame(variables, nki.index)
+    clinical = clinical.assign(death=nki["event"], time=12 * nki["years"]).rename_axis("sample")
+    clinical.iloc[::2].to_csv(tmp_path / "a.csv")
+    clinical.iloc[1::2].to_csv(tmp_path / "b.csv", sep=";")
+    command = ["predict", "breast", folder / "nki.csv", "--out", out]
+    command += ["--clinical", tmp_path / "a.csv", "--clinical", tmp_path / "b.csv"]
+    tables = []
+    for options in ([], ["--time-unit", "months"], ["--base-rate", "20%", "--endpoint", "relapse"]):
+        assert run(*command, *options) == 0
+        tables.append(pd.read_csv(out))
+    unread, anchored, given = tables
+    assert "No outcome was read" in capsys.readouterr().out
+    assert unread["probability"].isna().all() and "death" in anchored["endpoint"][0]
+    assert given["probability"].mean() == pytest.approx(0.2, abs=1e-4)
+    assert given["endpoint"][0] == "relapse within 5 years"
+    assert unread["risk"].equals(anchored["risk"])
+    assert 0.5 < unread["risk"].corr(unread["expression_risk"]) < 0.999
+
+
+def test_train_updates_a_model_but_not_on_its_own_patients(folder, tmp_path, capsys):
+    study, out = write_small_study(tmp_path, ["duke"]), tmp_path / "m.json"
+    assert run("train", study, "--start-from", "breast", "--out", out) == 1
+    assert "learnt from the patients of duke" in capsys.readouterr().err
+    assert run("train", study, "--start-from", folder / "model.json", "--out", out) == 0
+    assert capsys.readouterr().out.count("patients, the update") == 2
+    rivals = [row["rival"] for row in al.load_model(out).about["update"]]
+    assert rivals == ["the starting model", "own data alone"]
+    assert [mark["cohort"] for mark in al.RiskModel.load(out).marks_] == ["nki", "duke"]
+    assert run("predict", out, tmp_path / "duke.csv", "--out", tmp_path / "r.csv") == 0

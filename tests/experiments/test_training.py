@@ -83,7 +83,6 @@ def test_a_batch_that_goes_with_shuffled_outcomes_gives_chance_in_every_figure(m
     assert evaluate.survival_curves(rows, evaluate.thirds(rows)).p_value > 0.01
     ratio = overall(added_value.hazard_ratios(rows, patients), added_value.ALONE)
     assert ratio.low < 1 < ratio.high
-    assert overall(added_value.gain_in_c_index(rows, patients, 0), added_value.GAIN).low < 0
 
 
 def test_groups_share_each_batch_even_if_scores_follow_it_and_tie():
@@ -107,7 +106,6 @@ def test_a_score_adds_to_age_but_not_to_a_covariate_that_it_restates(cohorts):
     _, patients, result = validated("risk", *cohorts)
     rows = result.predictions
     assert overall(added_value.hazard_ratios(rows, patients), added_value.ADJUSTED).low > 1.5
-    assert overall(added_value.gain_in_c_index(rows, patients, 0), added_value.GAIN).low > 0.1
     marker = rows.set_index("sample")["score"]
     knowing = [
         replace(c, clinical=c.clinical.assign(ki=marker), covariates=("ki",)) for c in cohorts
@@ -121,6 +119,12 @@ def test_a_score_adds_to_age_but_not_to_a_covariate_that_it_restates(cohorts):
 def test_calibration_follows_the_diagonal_and_the_auc_over_time_meets_the_summary(cohorts):
     result = validated("risk", *cohorts)[2]
     rows = evaluate.comparable(result)
+    rates = evaluate.event_rates(rows, rows["cohort"])["estimate"]
+    chances = (
+        result.fits["m", 0, n].calibration_.chances(part["score"], part["score"], rates[name])
+        for (n, name), part in rows.groupby(["split", "cohort"])
+    )
+    rows = rows.join(pd.concat(chances))
     fifths = evaluate.event_rates(rows, evaluate.fifths(rows))
     assert np.allclose(fifths["predicted"], fifths["estimate"], atol=0.12)
     at_horizon = evaluate.auc_over_time(rows).set_index("years").loc[5]

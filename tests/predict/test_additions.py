@@ -116,7 +116,7 @@ def test_a_panel_is_scored_with_its_cost_or_refused(bundled):
         {"panels": costs.assign(is_useful=costs["genes"] > 100).to_dict("records")},
     )
     x = bundled.cohorts["unc"].expression.filter(model.estimator.genes_).dropna(axis=1)
-    assert model.predict(x.iloc[:, :300])["warning"].str.contains("panels of 200 changed").all()
+    assert model.predict(x.iloc[:, :250])["warning"].str.contains("panels of 200 changed").all()
     assert set(model.predict(x)["warning"]) == {""}
     with pytest.raises(al.InputError, match="200 are needed"):
         model.predict(x.iloc[:, :150])

@@ -83,7 +83,7 @@ def test_a_probability_needs_an_anchor(saved, duke):
     table = saved.predict(duke, base_rate=0.1, endpoint="relapse")
     assert table["probability"].mean() == pytest.approx(0.1)
     assert table["probability"].between(table["probability_low"], table["probability_high"]).all()
-    assert set(table["endpoint"]) == {"relapse within 5 year(s)"}
+    assert set(table["endpoint"]) == {"relapse within 5 years"}
     assert saved.probability(table["risk"], 0.1).equals(table.filter(like="probability"))
     with pytest.raises(al.InputError, match="between 0 and 1"):
         saved.predict(duke, base_rate=25)
@@ -114,8 +114,13 @@ def test_the_slopes_error_covers_the_truth():
 
 @pytest.mark.parametrize(
     "disguise",
-    [z_scored, lambda x: x.iloc[::7].round(3), lambda x: x.iloc[::-1] * 0.3 + 5],
-    ids=["z-scored", "some, rounded", "other units"],
+    [
+        z_scored,
+        lambda x: x.iloc[::7].round(3),
+        lambda x: x.iloc[::-1] * 0.3 + 5,
+        lambda x: z_scored(x.iloc[60:, ::4]),
+    ],
+    ids=["z-scored", "some, rounded", "other units", "fewer of both, z-scored"],
 )
 def test_training_patients_are_known_under_any_name(saved, bundled, disguise):
     nki, reloaded = bundled.cohorts["nki"], from_json(to_json(saved))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..._runtime.inputs import plain_outcome
 from ...cohort import OUTCOME, Cohort
 from ...errors import InputError
 from ...evaluate.clinical import STANDARD
@@ -29,7 +30,7 @@ class Assessment:
     risk: pd.Series
     usual: pd.Series
     calibration: Calibration | None = None
-    shares: pd.DataFrame | None = None
+    shares: pd.DataFrame = field(default_factory=pd.DataFrame)
     parts: pd.DataFrame = field(default_factory=pd.DataFrame)
     alone: pd.Series | None = None
     notes: list[str] = field(default_factory=list)
@@ -50,6 +51,8 @@ def assess(
     )
     if clinical is None:
         return found
+    if not clinical.index.isin([*risk.index, *usual.index]).any():
+        raise InputError("The clinical table's index names none of the samples. Use read_clinical.")
     both = risk.index.intersection(usual.index)
     if len(differ := both[~np.isclose(risk[both], usual[both], atol=0.2)]):
         raise InputError(
@@ -111,13 +114,13 @@ def known_rate(
 
     A note says what it is, or why there is none.
     """
-    rows = _rows(clinical.filter(OUTCOME), found.usual.index).dropna()
+    rows = _rows(plain_outcome(clinical).filter(OUTCOME), found.usual.index).dropna()
     outcome = FollowUp.of(rows)
     poor, good = outcome.until(horizon).event, outcome.years >= horizon
     if len(rows) < MIN_REFERENCE or min(poor.sum(), good.sum()) < MIN_EVENTS:
         found.notes.append(
-            f"No probability is given: that takes {MIN_REFERENCE} outcomes in the reference, with "
-            f"{MIN_EVENTS} events before the horizon and {MIN_EVENTS} patients followed beyond it. "
+            f"The outcomes give no base rate: that takes {MIN_REFERENCE} in the reference, with "
+            f"{MIN_EVENTS} events before the horizon and {MIN_EVENTS} followed beyond it. "
             f"There are {len(rows)}, {poor.sum()} and {good.sum()}."
         )
         return None, found.usual

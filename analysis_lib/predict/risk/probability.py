@@ -86,7 +86,7 @@ def weighted_rate(event: ArrayLike, weights: ArrayLike) -> Interval:
     weights = np.asarray(weights, float)
     if not weights.any():
         return NO_INTERVAL
-    rate = float(np.average(event, weights=weights))
+    rate = float(np.average(np.asarray(event), weights=weights))
     slack = Z**2 * (weights @ weights) / weights.sum() ** 2
     reach = np.sqrt(slack * rate * (1 - rate) + slack**2 / 4)
     return Interval(rate, *((rate + slack / 2 + np.array([-reach, reach])) / (1 + slack)).tolist())

@@ -154,11 +154,13 @@ class RiskScore:
         return pd.Series(np.concatenate(parts), expression.index, name="score")
 
     def measured_processes(self, scale: Scale) -> list[Process]:
-        """Each process, cut to the genes that are measured and pull its way on this platform."""
+        """Each process, cut to the genes that are measured and pull its way, if three are left."""
         genes = self._damping(scale.reference).index
         sign = pd.Series(np.sign(self._weights(genes, scale.modules)), genes)
         kept = ((p, sign.reindex(p.genes) == p.direction) for p in self.processes)
-        return [replace(p, genes=p.genes[agree]) for p, agree in kept if agree.any()]
+        return [
+            replace(p, genes=p.genes[agree]) for p, agree in kept if agree.sum() >= MIN_MEASURED
+        ]
 
     def contributions(self, expression: pd.DataFrame, scale: Scale) -> pd.DataFrame:
         """Samples by processes, and then all other genes. Each row adds up to the sample's risk."""

@@ -12,7 +12,7 @@ from .._runtime.arguments import check_count
 from ..cohort import Cohort
 from ..errors import NotApplicable
 from ..evaluate.controls import random_modules
-from ..evaluate.intervals import COLUMNS, interval_grid
+from ..evaluate.intervals import COLUMNS, interval_grid, interval_of
 from ..evaluate.measures import C_INDEX
 from ..evaluate.result import POOLED, Benchmark
 from ..evaluate.splits import Patients, Split
@@ -53,6 +53,16 @@ def by_first_cohort(patients: Patients, seed: int) -> list[tuple[Cohort, list[Sp
         for cohort in patients.select(first.train):
             groups.setdefault(tuple(first.train), (cohort, []))[1].append(split)
     return list(groups.values())
+
+
+def reunited(parts: Iterable[Benchmark], patients: Patients) -> Benchmark:
+    """Results on the groups of ``by_first_cohort``, as if they had been run together."""
+    whole = Benchmark.joined(parts)
+    if len(patients.cohorts) > 1:
+        return whole
+    # Each fold's patients train in the others, and a cohort is judged whole or not at all.
+    rows = whole.predictions.head(0) if whole.skipped else whole.predictions
+    return Benchmark(rows.assign(also_trains=True), whole.skipped)
 
 
 def few_patients(
@@ -98,7 +108,8 @@ def leaderboard(result: Benchmark, genes: Mapping[str, str]) -> pd.DataFrame:
             if scored.issuperset(names) and names != (method, method):
                 found = result.contrasts(names[0], names[1:]).dropna(subset="estimate")
                 if len(found):
-                    pooled = found.set_index("cohort").loc[POOLED]
+                    pooled = interval_of(found.set_index("cohort").loc[POOLED])
+                    pooled = pooled if names[1:] else pooled.as_share()
                     rows.append([method, figure, *pooled, len(found) - 1])
     table = pd.DataFrame(rows, columns=["method", "figure", *COLUMNS, "cohorts"])
     own = table[table["figure"] == C_INDEX].sort_values(["cohorts", "estimate"], ascending=False)

@@ -46,7 +46,8 @@ def _by_disease(axes: Axes, gains: pd.DataFrame, margin: float) -> None:
     y, last = pd.Index(pooled["disease"]).get_indexer(each["disease"]), len(pooled) - 1
     area = 8 + 60 * each["events"] / each["events"].max()
     axes.scatter(each["estimate"], y, area, style.NEUTRALS[2], alpha=0.7, lw=0, label="one cohort")
-    forest(axes, pooled.iloc[:last], "disease")
+    if last:
+        forest(axes, pooled.iloc[:last], "disease")
     estimate, low, high = interval_of(pooled.iloc[last])
     corners = last + np.array([0, 1, 0, -1]) * 0.045 * len(pooled)
     axes.fill([low, estimate, high, estimate], corners, color=style.INK, lw=0, zorder=3)

@@ -94,6 +94,13 @@ def test_no_tested_patient_helps_to_find_modules(cohorts, count):
         assert not any(s.test.isin(first.clinical.index, "sample").any() for s in splits)
 
 
+def test_folds_that_were_run_apart_get_the_interval_of_folds_run_together(cohorts):
+    patients, methods = evaluate.Patients(cohorts[0]), {"genes": al.RidgeCox()}
+    groups = comparison.by_first_cohort(patients, 0)
+    apart = comparison.reunited([comparison.run(methods, patients, s) for _, s in groups], patients)
+    assert apart.pooled("genes") == pytest.approx(al.benchmark(methods, patients).pooled("genes"))
+
+
 def test_few_patients_are_drawn_from_one_training_cohort_with_its_share_of_events(patients):
     design = comparison.few_patients(patients, patients.held_out(), 20, 2, 0)
     assert [split.train.unique("cohort").item() for split in design] == list("bbaaaa")

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import ndtri
+from sklearn.metrics import roc_auc_score
 
 from analysis_lib.claims import li_prediction
 from analysis_lib.claims.claim import CONTRADICTED, INCONCLUSIVE, SUPPORTED, UNTESTABLE
@@ -74,7 +75,6 @@ def test_a_smaller_spread_between_training_sets_is_told_from_an_equal_one(sway, 
 
 
 def test_one_cohorts_spread_ratio_is_the_plain_one():
-    from sklearn.metrics import roc_auc_score
 
     trials = simulated(0, draws=8).where(cohort="German", design=TEN)
     aucs = trials.predictions.groupby(["method", "repeat"])[["label", "score"]]
@@ -91,3 +91,11 @@ def test_what_shuffled_outcomes_give_too_is_not_supported_and_a_missing_design_i
     trials = simulated(0, PAPERS).where(design=LOO)
     found = verdicts(trials, refit=lambda design, with_genes: [trials] * 40)
     assert [found[key] for key in MAIN] == [INCONCLUSIVE, UNTESTABLE]
+
+
+@pytest.mark.slow
+def test_the_notebook_supports_the_main_claims_where_they_are_planted(planted_li_run):
+    card = pd.read_csv(planted_li_run / "scorecard.csv", index_col="key")
+    assert card.loc[MAIN, "verdict"].tolist() == [SUPPORTED] * 2
+    curve = pd.read_csv(planted_li_run / "tables" / "09_specifications.csv")
+    assert len(curve) >= 48 and (curve["low"] > 0.5).mean() > 0.9

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
 import pandas as pd
 
 from ..evaluate.intervals import Interval
@@ -59,6 +60,8 @@ CLAIMS = Claims(
           null=1, margin=0.5, spec=".2f"),
 )
 # fmt: on
+BATCHES, CLOSE = 5, 0.2  # more shuffles are run while some, but at most this share, do as well
+Refit = Callable[[str, bool, int], Sequence[Benchmark]]
 # The design of each claim, and whether it needs the single genes.
 _TESTS = {
     "loo_auc": (LOO, False),
@@ -74,13 +77,11 @@ def reported() -> pd.DataFrame:
     return pd.DataFrame(_REPORTED, columns=[*keys, *MEASURES]).set_index(keys) / 100
 
 
-def findings(
-    trials: Benchmark, fair: Benchmark, op: str, refit: Callable[[str, bool], Sequence[Benchmark]]
-) -> list[Finding]:
+def findings(trials: Benchmark, fair: Benchmark, op: str, refit: Refit) -> list[Finding]:
     """The verdicts on method ``op``, from ``trials`` in cohorts that pass the positive control.
 
-    ``refit(design, with_genes)`` repeats a design on shuffled outcomes. The ``fair`` design's
-    effect is shown, and decides nothing.
+    ``refit(design, with_genes, batch)`` repeats a design on shuffled outcomes. The ``fair``
+    design's effect is shown, and decides nothing.
     """
     found = []
     for name, (design, with_genes) in _TESTS.items():
@@ -92,16 +93,24 @@ def findings(
             details.append(f"OP has {real.pooled(op):.2f}, and genes {real.pooled(GENES):.2f}.")
         if fair is not trials and {op, GENES} <= set(beside.methods):
             details.append(f"In the fair design, {_effect(name, beside, op):{claim.spec}}.")
-        # Refitting is slow, and can only take support away.
-        is_on_side = (
-            effect.low > claim.null if claim.margin > claim.null else effect.high < claim.null
-        )
-        runs = refit(design, with_genes) if is_on_side else []
-        if 0 < len(runs) < 1 / ALPHA - 1:
-            details.append(f"{len(runs)} shuffles are too few to beat: raise null_runs.")
-        shuffled = [_effect(name, run, op).estimate for run in runs]
+        shuffled = _shuffled(name, effect, op, refit)
+        if 0 < len(shuffled) < 1 / ALPHA - 1:
+            details.append(f"{len(shuffled)} shuffles are too few to beat: raise null_runs.")
         found.append(claim.judge(effect, shuffled, real.sizes["events"].sum(), " ".join(details)))
     return completed(CLAIMS, found, "No cohort with a signal has enough patients for this design.")
+
+
+def _shuffled(name: str, effect: Interval, op: str, refit: Refit) -> list[float]:
+    """The effect under as many shuffles as it takes for their luck not to decide the verdict."""
+    claim, found = CLAIMS[name], list[float]()
+    side = np.sign(claim.margin - claim.null)
+    if not min(side * (effect.low - claim.null), side * (effect.high - claim.null)) > 0:
+        return found  # refitting is slow, and can only take support away
+    for batch in range(BATCHES):
+        found += [_effect(name, run, op).estimate for run in refit(*_TESTS[name], batch)]
+        if not 0 < np.mean(side * np.array(found) >= side * effect.estimate) <= CLOSE:
+            break
+    return found
 
 
 def _effect(name: str, result: Benchmark, op: str) -> Interval:

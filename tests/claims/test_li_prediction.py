@@ -45,8 +45,12 @@ def simulated(seed, op=CHANCE, genes=CHANCE, draws=5, sway=(0.3, 0.3)):
 
 
 @cache
-def refit(design, with_genes):
+def noise(design):
     return [simulated(1000 + run).where(design=design) for run in range(40)]
+
+
+def refit(design, with_genes, batch):
+    return noise(design)
 
 
 def verdicts(trials, refit=refit):
@@ -89,8 +93,17 @@ def test_one_cohorts_spread_ratio_is_the_plain_one():
 
 def test_what_shuffled_outcomes_give_too_is_not_supported_and_a_missing_design_is_not_judged():
     trials = simulated(0, PAPERS).where(design=LOO)
-    found = verdicts(trials, refit=lambda design, with_genes: [trials] * 40)
+    found = verdicts(trials, refit=lambda *_: [trials] * 40)
     assert [found[key] for key in MAIN] == [INCONCLUSIVE, UNTESTABLE]
+
+
+def test_a_close_call_is_settled_by_more_shuffles():
+    trials = simulated(0, PAPERS).where(design=LOO)
+
+    def unlucky_at_first(design, with_genes, batch):
+        return noise(design)[:20] + ([] if batch else [trials] * 2)
+
+    assert verdicts(trials, unlucky_at_first)["li_loo_auc"] == SUPPORTED
 
 
 @pytest.mark.slow

@@ -33,7 +33,7 @@ from .settings import PAPER, Settings
 
 # In a cohort this small, the luck of the halves moves a leave-one-out, so it is repeated.
 SMALL_COHORT, REPEATS = 60, 5
-SHUFFLES_OF_DRAWS = 20  # at most: each costs several leave-one-outs
+SHUFFLES_OF_DRAWS = 20  # in a batch, at most: each costs several leave-one-outs
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,14 +115,15 @@ def within_cohorts(
 
 
 @cached
-def on_shuffled_outcomes(setup: Setup, design: str, genes: bool) -> list[Benchmark]:
-    """One design, fitted and tested anew on each of ``null_runs`` shuffles of the outcomes.
+def on_shuffled_outcomes(setup: Setup, design: str, genes: bool, batch: int = 0) -> list[Benchmark]:
+    """One design, fitted and tested anew on a ``batch`` of ``null_runs`` shuffles of the outcomes.
 
     Each has fewer repeats than the real one, which makes the shuffles a little harder to beat.
     """
     runs = setup.settings.null_runs
     runs = runs if design == LEAVE_ONE_OUT else min(runs, SHUFFLES_OF_DRAWS)
-    return map_tasks(partial(_shuffled, setup, design, genes), range(runs))
+    numbers = range(batch * runs, (batch + 1) * runs)
+    return map_tasks(partial(_shuffled, setup, design, genes), numbers)
 
 
 def across_cohorts(study: Study, patients: Patients, settings: Settings) -> Benchmark:

@@ -58,11 +58,11 @@ def tally(card: pd.DataFrame) -> pd.DataFrame:
 
 
 def sections(card: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """The rows by heading: what the abstracts claim, what else, and the checks of the stand-ins."""
+    """The rows by heading: each abstract's main claims, the others, and the checks of the stand-ins."""
     inputs, judged = card[card["kind"] == INPUT], card[card["kind"] != INPUT]
     parts = {
         f"{paper}: {heading}": judged[(judged["paper"] == paper) & (judged["main"] == is_main)]
-        for is_main, heading in ((True, "the abstract's claims"), (False, "further claims"))
+        for is_main, heading in ((True, "main claims"), (False, "further claims"))
         for paper in PAPERS.values()
     }
     alike = inputs["verdict"].eq(SUPPORTED).map({True: "alike", False: "not alike"})

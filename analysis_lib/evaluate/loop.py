@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from sklearn.base import clone
 from tqdm import tqdm  # tqdm.auto ignores TQDM_DISABLE in a notebook
@@ -193,39 +192,22 @@ def _gathered(
         raise NotApplicable(f"{method} cannot be tested on {cohort}. {why}")
     table = pd.concat(tables).join(patients.table.drop(columns="person"), on=["cohort", "sample"])
     table = table.dropna(subset="event").reset_index(drop=True)
-    table["also_trains"] = _also_trains(table, patients, jobs)
     if len(unscored := table[table["score"].isna()]):
         raise InputError(f"{unscored['method'].iloc[0]!r} gave a patient NaN for a score.")
     return Benchmark(table[_FIRST + list(table.columns.drop(_FIRST))], skipped, fits)
 
 
-def _also_trains(table: pd.DataFrame, patients: Patients, jobs: list[_Job]) -> np.ndarray:
-    """Whether, in another split of its design, a sample helps to score its own cohort."""
-    samples, trains = patients.table.index, dict[tuple[str, str], np.ndarray]()
-    within: dict[Split, np.ndarray] = {}
-    for job in (job for job in jobs if not _is_fixed(job.estimator)):
-        for split in job.splits.values():
-            if split not in within:
-                own = split.train[split.train.isin(split.test.unique("cohort"), level="cohort")]
-                within[split] = samples.get_indexer(own)
-            mask = trains.setdefault((job.method, split.design), np.zeros(len(samples), bool))
-            mask[within[split]] = True
-    position = samples.get_indexer(pd.MultiIndex.from_frame(table[["cohort", "sample"]]))
-    found = np.zeros(len(table), bool)
-    for key, rows in table.groupby([table.pop("fitted_as"), "design"]).indices.items():
-        found[rows] = trains[key][position[rows]] if key in trains else False
-    return found
-
-
 def _described(scores: pd.DataFrame, job: _Job, skipped: Mapping[Any, str]) -> pd.DataFrame:
     """One fit may give several variants of its method, and each gets its own name."""
     splits = [job.splits[number] for number in scores["split"]]
+    train = next(iter(job.splits.values())).train
+    learnt_from = [] if _is_fixed(job.estimator) else train.unique("cohort")
     table = scores.assign(
         method=job.method + (" " + scores["variant"] if "variant" in scores else ""),
         design=[split.design for split in splits],
         repeat=[split.repeat for split in splits],
         draw=job.draw,
-        fitted_as=job.method,
+        also_trains=scores["cohort"].isin(learnt_from),
     )
     keys = zip(table["design"], table["cohort"], strict=True)
     is_whole = [(job.method, *key) not in skipped for key in keys]

@@ -208,8 +208,8 @@ def _tests(rows: pd.DataFrame, name: str, by: Sequence[str]) -> dict[tuple, dict
     same = rows.columns.intersection(["cohort", "sample", "batch", "horizon", *_OUTCOME])
     patient = rows.groupby(list(same), sort=False, dropna=False).ngroup().to_numpy()
     test = rows.groupby(list(dict.fromkeys(keys)), sort=False).ngroup()
-    # A patient who also trains moves the others' scores. Where there is no signal, that adds as
-    # much variance again as their own test does, and it adds less where there is.
+    # Where a cohort also trains, its patients move each other's scores. With no signal, that adds
+    # as much variance again as their own tests do, and it adds less with one.
     widening = np.sqrt(1.0 + np.asarray(rows.get("also_trains", np.zeros(len(rows)))))
     score, names = rows["score"].to_numpy(float), [rows[key].to_numpy() for key in keys]
     pairs: dict[bytes, Pairs] = {}  # methods that test the same patients share them

@@ -54,12 +54,15 @@ def test_chance_is_covered_where_patients_score_each_other(design):
     assert np.mean(errors) < 1.5 * np.std([interval.estimate for interval in found])
 
 
-def test_only_patients_who_help_to_score_their_own_cohort_widen_an_interval():
+def test_only_training_on_the_tested_cohort_widens_an_interval():
     cohorts = [simulate(name, seed) for seed, name in enumerate("ab")]
     methods = {"fitted": al.RiskModel(MODULES), "fixed": al.Signature(sorted(MODULES[CAUSAL]))}
     assert not al.benchmark(methods, cohorts).predictions["also_trains"].any()
     alone = al.benchmark(methods, cohorts[0]).predictions.groupby("method")["also_trains"].mean()
     assert alone.to_dict() == {"fitted": 1, "fixed": 0}
+    patients = Patients(cohorts[0])
+    halved = al.benchmark(methods, patients, [patients.split(*patients.halves("a"))])
+    assert halved.predictions.groupby("method")["also_trains"].mean().equals(alone)
 
 
 def test_the_luck_of_a_repeat_widens_an_interval_and_cancels_in_a_contrast():

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import re
 from pathlib import Path
 
@@ -100,7 +101,8 @@ def test_a_page_quotes_what_the_runs_found(runs, page):
     assert requoted(text, runs).splitlines() == text.splitlines(), "run `make figures` and commit"
 
 
-WITH_CLAIMS = sorted({claim.notebook for claim in all_claims()})
+WITH_CLAIMS = sorted({claim.notebook for claim in all_claims() if claim.kind != "input"})
+EVERY_COHORT_PASSES = "from analysis_lib.evaluate import signal\nsignal.ALPHA = 1\n"
 
 
 @pytest.mark.full
@@ -115,7 +117,13 @@ def test_another_seed_gives_the_same_verdicts(runs, tmp_path):
 
 
 @pytest.mark.slow
-def test_shuffled_outcomes_support_at_most_two_claims_about_outcome(bundled, tmp_path):
+@pytest.mark.parametrize("control", ["as it is", "passed by all"])
+def test_shuffled_outcomes_support_at_most_two_claims_about_outcome(
+    bundled, tmp_path, monkeypatch, control
+):
+    if control == "passed by all":  # or it alone could keep a weak rule from being found out
+        (tmp_path / "sitecustomize.py").write_text(EVERY_COHORT_PASSES)
+        monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     text = (DATA / "bundled.toml").read_text(encoding="utf-8")
     text = re.sub(r'"(\w+/\w+\.(?!csv")[\w.]+)"', lambda f: f'"{(DATA / f[1]).as_posix()}"', text)
     for seed, (name, cohort) in enumerate(bundled.cohorts.items()):
@@ -124,4 +132,6 @@ def test_shuffled_outcomes_support_at_most_two_claims_about_outcome(bundled, tmp
         al.evaluate.permuted(cohort, seed).clinical.rename_axis("sample").to_csv(file)
     (tmp_path / "shuffled.toml").write_text(text, encoding="utf-8")
     card = run(tmp_path / "shuffled.toml", tmp_path / "out", WITH_CLAIMS)
-    assert (card.query("kind == 'outcome'")["verdict"] == "supported").sum() <= 2
+    verdicts = card.query("kind == 'outcome'")["verdict"]
+    assert (verdicts == "supported").sum() <= 2
+    assert control == "as it is" or (verdicts != "cannot be tested").mean() > 0.6

@@ -43,7 +43,7 @@ freeze:
 bench: .venv/bench.installed
 	$(BIN)/python -m benchmarks.run $(ONLY)
 
-# Rewrites figures/ and docs/reproduction.md from the full study.
+# Rewrites figures/, the scorecard and the numbers in the docs from the full study and the atlas.
 figures: setup
 	$(BIN)/python -m docs.build.figures
 

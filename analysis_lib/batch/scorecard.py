@@ -58,7 +58,7 @@ def tally(card: pd.DataFrame) -> pd.DataFrame:
 
 
 def sections(card: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """The rows by heading: each abstract's main claims, the others, and the checks of the stand-ins."""
+    """The rows by heading: each abstract's main claims, the others, and the stand-ins."""
     inputs, judged = card[card["kind"] == INPUT], card[card["kind"] != INPUT]
     parts = {
         f"{paper}: {heading}": judged[(judged["paper"] == paper) & (judged["main"] == is_main)]

@@ -17,10 +17,11 @@ from .._runtime.ledger import Ledger
 from .._runtime.lock import locked
 from ..errors import InputError
 from ..io.write import write_csv
+from ..notebook.markup import quoted
 from ..study.study import Study
 from .job import FAILED, Job, discard, read_outcome
 from .report import render_report, render_validation
-from .scorecard import scorecard, scorecard_page
+from .scorecard import main_claims, scorecard, scorecard_page
 
 REPORT, RECORD, WORK = "report.html", "run.json", ".work"
 RUN, VALIDATE, SUMMARY = "run", "validate", "summary.csv"
@@ -71,7 +72,7 @@ def publish(out: Path, study: Study, jobs: Sequence[Job], score: str = "") -> No
     for name, source in sources.items():
         with ledger.writing(name) as scratch:
             shutil.copyfile(source, scratch)
-    record = {
+    record: dict[str, Any] = {
         "command": VALIDATE if score else RUN,
         **_describe(study, jobs),
         "files": sorted(sources),
@@ -80,6 +81,7 @@ def publish(out: Path, study: Study, jobs: Sequence[Job], score: str = "") -> No
         ledger.write_text(render_validation(score, jobs[0], record), REPORT)
     else:
         card = scorecard(jobs)
+        record["quotes"]["main_claims"] = quoted(main_claims(card))
         with ledger.writing("scorecard.csv") as scratch:
             write_csv(card, scratch)
         ledger.write_text(scorecard_page(card, study), "scorecard.md")

@@ -57,6 +57,11 @@ def tally(card: pd.DataFrame) -> pd.DataFrame:
     return counts.reindex(index=PAPERS.values(), columns=VERDICTS, fill_value=0)
 
 
+def main_claims(card: pd.DataFrame) -> pd.DataFrame:
+    """The verdicts on what the abstracts claim."""
+    return card.loc[card["main"], ["paper", "claim", "verdict"]].reset_index(drop=True)
+
+
 def sections(card: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """The rows by heading: each abstract's main claims, the others, and the stand-ins."""
     inputs, judged = card[card["kind"] == INPUT], card[card["kind"] != INPUT]

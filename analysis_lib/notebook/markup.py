@@ -63,3 +63,8 @@ def markdown_table(table: pd.DataFrame, bold: Container[str] = ()) -> str:
         for row in table.itertuples(index=False)
     ]
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *body])
+
+
+def quoted(value: str | pd.DataFrame) -> str:
+    """Text or a table as Markdown, to stand between two comments of a page."""
+    return f"\n\n{markdown_table(value)}\n\n" if isinstance(value, pd.DataFrame) else escape(value)

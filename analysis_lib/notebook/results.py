@@ -18,7 +18,7 @@ from ..claims.claim import Finding
 from ..errors import NotApplicable
 from ..io.write import has_row_labels, write_csv
 from ..plots.style import DPI, use_style
-from .markup import escape, fill, html_table, markdown_table, rounded
+from .markup import escape, fill, html_table, quoted, rounded
 
 MOST_COLUMNS = 14
 
@@ -102,9 +102,7 @@ class Results:
     def quote(self, **values: str | pd.DataFrame) -> None:
         """Record text or tables, by name, for the docs to quote."""
         for name, value in values.items():
-            is_table = isinstance(value, pd.DataFrame)
-            text = f"\n\n{markdown_table(value)}\n\n" if is_table else escape(value)
-            self._keep(f"quote {name}", kind="quote", name=name, markdown=text)
+            self._keep(f"quote {name}", kind="quote", name=name, markdown=quoted(value))
 
     def claims(self, findings: Iterable[Finding]) -> None:
         """Show what was found beside what the paper reported, and enter it in the scorecard."""

@@ -58,11 +58,9 @@ def by_first_cohort(patients: Patients, seed: int) -> list[tuple[Cohort, list[Sp
 def reunited(parts: Iterable[Benchmark], patients: Patients) -> Benchmark:
     """Results on the groups of ``by_first_cohort``, as if they had been run together."""
     whole = Benchmark.joined(parts)
-    if len(patients.cohorts) > 1:
+    if len(patients.cohorts) > 1 or not whole.skipped:
         return whole
-    # Each fold's patients train in the others, and a cohort is judged whole or not at all.
-    rows = whole.predictions.head(0) if whole.skipped else whole.predictions
-    return Benchmark(rows.assign(also_trains=True), whole.skipped)
+    return Benchmark(whole.predictions.head(0), whole.skipped)  # judged whole, or not at all
 
 
 def few_patients(

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..evaluate.intervals import Interval
 from ..evaluate.result import Benchmark
-from ..experiments.li import GENES, TEN, spread_ratio
+from ..experiments.li import EIGHTEEN, GENES, PAPER, TEN, spread_ratio
 from ..experiments.li import LEAVE_ONE_OUT as LOO
 from .claim import ALPHA, OUTCOME, Claim, Claims, Finding, completed
 
@@ -42,6 +42,10 @@ _REPORTED = (
 
 # fmt: off
 CLAIMS = Claims(
+    Claim("li_consistent", "09", OUTCOME, "OP is more consistent between data sets than signatures",
+          reported="accuracy differs by 8 points between cohorts, against 21 for Garman08",
+          effect="The range of OP's accuracy between cohorts, over a published signature's",
+          null=1, margin=0.38, spec=".2f", main=True),  # 8 / 21
     Claim("li_loo_auc", "09", OUTCOME, "OP predicts recurrence",
           reported="leave-one-out AUC 0.79, 0.79 and 0.70",
           effect="OP's pooled leave-one-out C-index, which for yes-or-no labels is the AUC",
@@ -55,11 +59,21 @@ CLAIMS = Claims(
           effect="OP's pooled leave-one-out C-index, less that of a signature of the same genes",
           margin=0.05),
     Claim("li_less_variable", "09", OUTCOME, "OP varies less between training sets than genes do",
-          reported="half as much: a range of 13 points of accuracy, against 31 and 26",
-          effect="The standard deviation of OP's C-index over draws of ten, over the signature's",
+          reported="a range of 13 points of accuracy, against 26 from 18 tumours and 31 from 34",
+          effect="The standard deviation of OP's C-index over draws of 18, over the signature's",
           null=1, margin=0.5, spec=".2f"),
 )
 # fmt: on
+CONSISTENCY = CLAIMS["consistent"].untestable(
+    "The paper's rival is a published signature, scored in the cohort that it came from and in one "
+    "other, and we have neither. Nor can a signature of ours stand in: between a few small "
+    "cohorts, chosen for having a signal, a spread is mostly the luck of the patients. Section 8 "
+    "of notebook 09 shows OP in each cohort."
+)
+SITTING_OUT = (
+    ", but OP's halves hold n good and n - 1 poor outcomes, so the other training patients sit out "
+    "each split, while genes learn from all"
+)
 BATCHES, CLOSE = 5, 0.2  # more shuffles are run while some, but at most this share, do as well
 Refit = Callable[[str, bool, int], Sequence[Benchmark]]
 # The design of each claim, and whether it needs the single genes.
@@ -67,7 +81,7 @@ _TESTS = {
     "loo_auc": (LOO, False),
     "10_auc": (TEN, False),
     "beats_genes": (LOO, True),
-    "less_variable": (TEN, True),
+    "less_variable": (EIGHTEEN, True),
 }
 
 
@@ -77,20 +91,23 @@ def reported() -> pd.DataFrame:
     return pd.DataFrame(_REPORTED, columns=[*keys, *MEASURES]).set_index(keys) / 100
 
 
-def findings(trials: Benchmark, fair: Benchmark, op: str, refit: Refit) -> list[Finding]:
+def findings(
+    trials: Benchmark, fair: Benchmark, op: str, refit: Refit, halves: str = PAPER
+) -> list[Finding]:
     """The verdicts on method ``op``, from ``trials`` in cohorts that pass the positive control.
 
     ``refit(design, with_genes, batch)`` repeats a design on shuffled outcomes. The ``fair``
-    design's effect is shown, and decides nothing.
+    design's effect is shown, and decides nothing. ``halves`` are OP's in the ``trials``.
     """
-    found = []
+    found = [CONSISTENCY]
     for name, (design, with_genes) in _TESTS.items():
         claim, real, beside = CLAIMS[name], trials.where(design=design), fair.where(design=design)
         if not {op, GENES} <= set(real.methods):
             continue
         effect, details = _effect(name, real, op), [f"In {', '.join(real.sizes.index)}."]
         if with_genes:
-            details.append(f"OP has {real.pooled(op):.2f}, and genes {real.pooled(GENES):.2f}.")
+            both = f"OP has {real.pooled(op):.2f}, and genes {real.pooled(GENES):.2f}"
+            details.append(f"{both}{SITTING_OUT if (design, halves) == (LOO, PAPER) else ''}.")
         if fair is not trials and {op, GENES} <= set(beside.methods):
             details.append(f"In the fair design, {_effect(name, beside, op):{claim.spec}}.")
         shuffled = _shuffled(name, effect, op, refit)

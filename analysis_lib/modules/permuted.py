@@ -124,9 +124,14 @@ class Rankings:
             tiers[rows, columns] = ranker.tiers(self.squared_t[rows].take(columns, axis=1), top)
         return top_of(tiers, range(1, len(top) + 1))
 
-    def t_test_genes(self, other: Pick) -> Pick:
-        """The genes with the largest t, as many as the ``other`` pick holds, less any tied last."""
+    def t_test_genes(self, other: Pick, in_modules: bool = False) -> Pick:
+        """The genes with the largest t, as many as the ``other`` pick holds, less any tied last.
+
+        They come from all genes, or only from those ``in_modules``.
+        """
         keys = -self.squared_t
+        if in_modules:
+            keys[:, ~self.genes.isin(GeneSets(self._modules).genes())] = np.inf
         cuts = [np.append(np.sort(k), np.inf)[n] for k, n in zip(keys, other.count(), strict=True)]
         return Pick(keys, np.array(cuts))
 

@@ -12,7 +12,7 @@ from analysis_lib.claims import li_prediction
 from analysis_lib.claims.claim import CONTRADICTED, INCONCLUSIVE, SUPPORTED, UNTESTABLE
 from analysis_lib.evaluate import Benchmark
 from analysis_lib.experiments import li
-from analysis_lib.experiments.li import GENES, TEN
+from analysis_lib.experiments.li import EIGHTEEN, GENES, TEN
 from analysis_lib.experiments.li import LEAVE_ONE_OUT as LOO
 
 SIZES = {"German": (26, 29), "Barrier": (25, 25), "GSE5206": (23, 40)}
@@ -21,7 +21,7 @@ CHANCE = PAPERS * 0 + 0.5
 MAIN = ["li_loo_auc", "li_10_auc"]
 
 
-def simulated(seed, op=CHANCE, genes=CHANCE, draws=5, sway=(0.3, 0.3)):
+def simulated(seed, op=CHANCE, genes=CHANCE, draws=5, sway=(0.3, 0.3), drawn=TEN):
     """``sway`` is how far a training set moves each method's gap between the classes."""
     rng, parts = np.random.default_rng(seed), []
     for cohort, sizes in SIZES.items():
@@ -33,7 +33,7 @@ def simulated(seed, op=CHANCE, genes=CHANCE, draws=5, sway=(0.3, 0.3)):
         # Patients who score each other double the variance of an AUC.
         shared = rng.normal() * np.sqrt(1 / sizes[0] + 1 / sizes[1])
         for method, aucs, moved in zip(("OP", GENES), (op, genes), sway, strict=True):
-            for design, repeat in [(LOO, 0), *((TEN, n) for n in range(draws))]:
+            for design, repeat in [(LOO, 0), *((drawn, n) for n in range(draws))]:
                 gap = np.sqrt(2) * ndtri(aucs[design, cohort])
                 gap += shared if design == LOO else shared / 2 + moved * rng.normal()
                 score = gap * label + (own + rng.normal(size=len(label))) / np.sqrt(2)
@@ -46,7 +46,8 @@ def simulated(seed, op=CHANCE, genes=CHANCE, draws=5, sway=(0.3, 0.3)):
 
 @cache
 def noise(design):
-    return [simulated(1000 + run).where(design=design) for run in range(40)]
+    drawn = TEN if design == LOO else design
+    return [simulated(1000 + run, drawn=drawn).where(design=design) for run in range(40)]
 
 
 def refit(design, with_genes, batch):
@@ -59,7 +60,7 @@ def verdicts(trials, refit=refit):
 
 def test_the_main_claims_pass_if_the_papers_aucs_are_true():
     found = pd.DataFrame([verdicts(simulated(seed, PAPERS)) for seed in range(20)])
-    assert [claim.key for claim in li_prediction.CLAIMS if claim.main] == MAIN
+    assert [claim.key for claim in li_prediction.CLAIMS if claim.main] == ["li_consistent", *MAIN]
     assert (found[[*MAIN, "li_beats_genes"]] == SUPPORTED).mean().min() >= 0.8
     assert (found[MAIN] == CONTRADICTED).mean().max() <= 0.05
 
@@ -74,8 +75,28 @@ def test_noise_seldom_passes():
     ("sway", "verdict"), [((0.15, 0.6), SUPPORTED), ((0.4, 0.4), CONTRADICTED)]
 )
 def test_a_smaller_spread_between_training_sets_is_told_from_an_equal_one(sway, verdict):
-    trials = simulated(0, PAPERS, PAPERS, draws=50, sway=sway)
+    trials = simulated(0, PAPERS, PAPERS, draws=50, sway=sway, drawn=EIGHTEEN)
     assert verdicts(trials)["li_less_variable"] == verdict
+
+
+def test_the_spread_is_judged_on_many_draws_of_18_and_not_on_ten():
+    assert li.draws_of(li.Settings(), for_verdicts=True)[EIGHTEEN] == 50
+    assert verdicts(simulated(0, drawn=TEN))["li_less_variable"] == UNTESTABLE
+
+
+@pytest.mark.parametrize("halves", [li.PAPER, "all"])
+def test_the_row_says_when_op_learns_from_fewer_patients_than_genes(halves):
+    trials = simulated(0, drawn=EIGHTEEN)  # 18 tumours fill both halves
+    found = li_prediction.findings(trials, trials, "OP", refit, halves)
+    named = [finding.claim.key for finding in found if "sit out" in finding.ours]
+    assert named == (["li_beats_genes"] if halves == li.PAPER else [])
+
+
+def test_the_titles_claim_has_a_row_that_says_why_it_cannot_be_tested():
+    trials = simulated(0)
+    first = li_prediction.findings(trials, trials, "OP", refit)[0]
+    assert (first.claim.key, first.verdict) == ("li_consistent", UNTESTABLE)
+    assert "published signature" in first.ours
 
 
 def test_one_cohorts_spread_ratio_is_the_plain_one():

@@ -2,13 +2,14 @@
 
 import json
 import re
+from collections import Counter
 from pathlib import Path
 
 import nbformat
 import papermill
 import pytest
 
-from analysis_lib.batch.catalogue import notebooks
+from analysis_lib.batch.catalogue import convert_parameters, notebooks
 from analysis_lib.batch.scorecard import all_claims
 from analysis_lib.notebook.teaching import CORRECT
 
@@ -60,10 +61,19 @@ def test_papermill_can_explain_each_parameter(notebook):
     assert all(parameter["help"] for parameter in described.values())
 
 
-def test_a_parameter_has_one_type_and_default_in_all_notebooks():
+def test_a_parameter_has_one_type_and_default_in_all_notebooks_but_for_merging():
     declared = {(p.name, p.kind, p.default) for n in ALL for p in n.parameters.values()}
-    declared.remove(("merge_duplicates", "bool", False))  # Li describes no merging
-    assert len(declared) == len({name for name, _, _ in declared})
+    uses = Counter(name for name, _, _ in declared)
+    assert [name for name in uses if uses[name] > 1] == ["merge_duplicates"]
+
+
+@pytest.mark.parametrize(("text", "value"), [("true", True), ("false", False)])
+def test_merge_duplicates_has_a_default_for_each_paper_and_one_option_sets_both(text, value):
+    users = [n for n in ALL if "merge_duplicates" in n.parameters]
+    defaults = {n.number: n.values({})["merge_duplicates"] for n in users}
+    assert defaults == {f"0{number}": number < 7 for number in range(2, 10)}
+    given = convert_parameters({"merge_duplicates": text}, ALL)
+    assert all(n.values(given)["merge_duplicates"] is value for n in users)
 
 
 def test_each_claim_has_its_own_key_and_a_notebook():

@@ -128,6 +128,12 @@ def declared(notebook, values):
     return {name: value for name, value in values.items() if name in notebook.parameters}
 
 
+def second_values(notebook):
+    """A switch is set against the notebook's own default."""
+    switches = [p for p in notebook.parameters.values() if p.kind == "bool"]
+    return OTHER | {switch.name: not switch.default for switch in switches}
+
+
 @pytest.fixture(scope="module")
 def quick(small_study):
     return QUICK | {"study": str(small_study)}
@@ -145,7 +151,7 @@ def baseline(notebook, quick, tmp_path_factory):
 
 @pytest.mark.slow
 def test_each_parameter_takes_effect(notebook, quick, baseline, tmp_path):
-    other = OTHER | {"merge_duplicates": notebook.number in {"07", "08", "09"}}  # not their default
+    other = second_values(notebook)
 
     def changes_a_table(name):
         # A run stops at the first cell that shows an effect.
@@ -162,7 +168,7 @@ def test_each_parameter_takes_effect(notebook, quick, baseline, tmp_path):
 
 @pytest.mark.slow
 def test_it_runs_to_the_end_with_every_parameter_changed(notebook, quick, baseline, tmp_path):
-    tables = list(execute(notebook, tmp_path, quick | OTHER))[-1]
+    tables = list(execute(notebook, tmp_path, quick | second_values(notebook)))[-1]
     assert tables and tables != baseline
 
 

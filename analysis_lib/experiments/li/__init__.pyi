@@ -19,6 +19,7 @@ from .effects import Effect as Effect
 from .effects import effect_table as effect_table
 from .imputation import imputation_errors as imputation_errors
 from .keys import CUT_OFF as CUT_OFF
+from .keys import EIGHTEEN as EIGHTEEN
 from .keys import GAIN as GAIN
 from .keys import GENES as GENES
 from .keys import KNOWN as KNOWN
@@ -28,6 +29,7 @@ from .keys import MODULES as MODULES
 from .keys import ON_TEST as ON_TEST
 from .keys import RATES as RATES
 from .keys import T_TEST as T_TEST
+from .keys import T_TEST_WITHIN as T_TEST_WITHIN
 from .keys import TEN as TEN
 from .keys import TRAINING_SIZES as TRAINING_SIZES
 from .keys import WHOLE_SETS as WHOLE_SETS

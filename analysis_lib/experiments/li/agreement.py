@@ -18,8 +18,8 @@ from ...modules.psage import usable_top
 from .design import DEMONSTRATION, Design
 from .discovery import apart_from, cut_to, rankable
 from .effects import Effect, beyond_shuffled, rankings_of
-from .keys import MODULES, T_TEST
-from .relevance import by_pick
+from .keys import MODULES, T_TEST_WITHIN
+from .relevance import by_pick, gene_picks
 from .settings import Settings
 
 
@@ -69,7 +69,7 @@ def pair_title(first: str, other: str) -> str:
 
 
 def overlap_effects(design: Design, found: Mapping[tuple[str, str], Overlap]) -> dict[str, Effect]:
-    """What outcome adds to the modules' overlap, and how much more than to t-test genes'."""
+    """What outcome adds to the modules' overlap, and how much more than to their single genes'."""
     judged = [pair for pair in found if len(set(pair) & set(design.judged)) == 2]
     events = int(design.table.loc[list({name for pair in judged for name in pair}), "poor"].sum())
     passing = ", ".join(design.judged) or "none"
@@ -77,7 +77,7 @@ def overlap_effects(design: Design, found: Mapping[tuple[str, str], Overlap]) ->
     gains = {pair_title(*pair): overlap.gains for pair, overlap in found.items()}
     measures = {
         "overlap_vs_permuted": {title: gain[MODULES] for title, gain in gains.items()},
-        "overlap_vs_genes": {title: gain[MODULES] - gain[T_TEST] for title, gain in gains.items()},
+        "overlap_vs_genes": {title: g[MODULES] - g[T_TEST_WITHIN] for title, g in gains.items()},
     }
     titles = [pair_title(*pair) for pair in judged]
     return {key: Effect(each, titles, events, why, True) for key, each in measures.items()}
@@ -98,11 +98,10 @@ def overlap_of_cohorts(
         rankings_of(replace(cohort, expression=cohort.expression[genes]), found, settings)
         for cohort, found in zip(pair, modules, strict=True)
     )
-    picks = {MODULES: [first.module_genes(top), second.module_genes(top)]}
-    picks[T_TEST] = [first.t_test_genes(picks[MODULES][0]), second.t_test_genes(picks[MODULES][1])]
-    jaccard = {name: first.table(_jaccard(*both), top) for name, both in picks.items()}
+    picks = gene_picks(first, top), gene_picks(second, top)
+    jaccard = {n: first.table(_jaccard(picks[0][n], picks[1][n]), top) for n in picks[0]}
     universe = genes.isin(modules[0].genes() & modules[1].genes())
-    a, b = (np.array([mask[0] for mask in pick.masks(universe)]) for pick in picks[MODULES])
+    a, b = (np.array([mask[0] for mask in each[MODULES].masks(universe)]) for each in picks)
     log_p = log_upper_tail((a & b).sum(axis=1), universe.sum(), a.sum(axis=1), b.sum(axis=1))
     curves = {name: against_permutations(table) for name, table in jaccard.items()}
     curves[MODULES]["hypergeometric log10 p"] = log_p / np.log(10)

@@ -27,7 +27,7 @@ from ...predict.top_genes import TopGenesClassifier
 from ...study.study import Study
 from ..training import cached_benchmark
 from .discovery import apart_from, borrowed_modules, cut_to, modules_of
-from .keys import GENES, LEAVE_ONE_OUT, TEN, TRAINING_SIZES
+from .keys import EIGHTEEN, GENES, LEAVE_ONE_OUT, TEN, TRAINING_SIZES
 from .patients import labelled_cohort
 from .settings import PAPER, Settings
 
@@ -90,9 +90,10 @@ def tested(patients: Patients, name: str, settings: Settings) -> pd.MultiIndex:
 
 
 def draws_of(settings: Settings, for_verdicts: bool) -> dict[str, int]:
-    """How many training sets of each size to draw. A verdict on ten needs many more than Li's."""
+    """How many training sets of each size to draw. Verdicts on 18 and ten need more than Li's."""
     draws = dict.fromkeys(TRAINING_SIZES, settings.training_draws)
-    return draws | {TEN: (10 if for_verdicts else 2) * settings.training_draws}
+    more = (10 if for_verdicts else 2) * settings.training_draws
+    return draws | {EIGHTEEN: more, TEN: more}
 
 
 @cached

@@ -23,7 +23,7 @@ from ...predict.halves import draw_halves
 from ...study.study import Study
 from .design import Design
 from .effects import Effect, rankings_of, times_shuffled
-from .keys import KNOWN, LISTS, MODULES, T_TEST, WHOLE_SETS
+from .keys import KNOWN, LISTS, MODULES, T_TEST, T_TEST_WITHIN, WHOLE_SETS
 from .settings import Settings
 
 Lists = dict[str, frozenset[int]]
@@ -61,7 +61,7 @@ def relevance_of_modules(
 
 
 def relevance_effects(study: Study, design: Design) -> dict[str, Effect]:
-    """What outcome adds to the top modules' share of each of the ``LISTS``."""
+    """What outcome adds to the top modules' enrichment in each of the ``LISTS``."""
     gains: dict[str, dict[str, pd.Series]] = {key: {} for key in LISTS}
     why: dict[str, str] = {}
     for name, cohort in design.cohorts.items():
@@ -107,8 +107,8 @@ def _gains(
         gains[key] = times_shuffled(rankings.table(pick.count(listed) / pick.count(), numbers))
     with suppress(NotApplicable):
         marked = mutated_modules(rankings, lists.get("mutated", ()))
-        shares = top_of(rankings.modules.of_sets, top).count(marked) / top
-        gains["mutated_modules"] = times_shuffled(rankings.table(shares, top))
+        ratios = _top_over_rest(top_of(rankings.modules.of_sets, top), marked)
+        gains["mutated_modules"] = times_shuffled(rankings.table(ratios, top))
     return {key: gain for key, gain in gains.items() if np.isfinite(gain).all()}
 
 
@@ -138,17 +138,22 @@ def _relevance(
     return Relevance(curves, lacking, genes, top, stable_top, lists.get("chemokine", frozenset()))
 
 
+def gene_picks(rankings: Rankings, top: Sequence[int]) -> dict[str, Pick]:
+    """The top modules' genes, and as many by t: from all genes, and from those in any module."""
+    return {
+        MODULES: (pick := rankings.module_genes(top)),
+        T_TEST: rankings.t_test_genes(pick),
+        T_TEST_WITHIN: rankings.t_test_genes(pick, in_modules=True),
+    }
+
+
 def known_shares(
     rankings: Rankings, whole_sets: SetRanks, known: Iterable[int], top: Sequence[int]
 ) -> pd.DataFrame:
     """The share of ``known`` genes in the top modules, in t-test genes and in whole sets."""
     if not (is_known := rankings.genes.isin(known)).any():
         raise NotApplicable("No gene of the list is measured.")
-    picks = {
-        MODULES: (in_modules := rankings.module_genes(top)),
-        T_TEST: rankings.t_test_genes(in_modules),
-        WHOLE_SETS: top_of(whole_sets.of_genes, top),
-    }
+    picks = gene_picks(rankings, top) | {WHOLE_SETS: top_of(whole_sets.of_genes, top)}
     shares = {name: rankings.table(p.count(is_known) / p.count(), top) for name, p in picks.items()}
     return by_pick({name: against_permutations(table) for name, table in shares.items()})
 
@@ -199,12 +204,14 @@ def by_pick(curves: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 def _enrichment(
     rankings: Rankings, pick: Pick, marked: np.ndarray, top: Sequence[int]
 ) -> pd.DataFrame:
-    """The share of marked items among those picked over that among the rest, and Fisher's p.
+    """The paper's enrichment ratio beside its permutations, and Fisher's p."""
+    fisher = upper_tail(pick.count(marked)[0], len(marked), marked.sum(), pick.count()[0])
+    curve = against_permutations(rankings.table(_top_over_rest(pick, marked), top))
+    return curve.assign(**{"Fisher p": fisher, "mutated": marked.sum()})
 
-    A rest with no marked item counts as having half of one.
-    """
+
+def _top_over_rest(pick: Pick, marked: np.ndarray) -> np.ndarray:
+    """The marked share of the pick over that of the rest, in which none counts as half of one."""
     hits, drawn = pick.count(marked), pick.count()
     rest = np.maximum(marked.sum() - hits, 0.5) / np.maximum(len(marked) - drawn, 1)
-    fisher = upper_tail(hits[0], len(marked), marked.sum(), drawn[0])
-    curve = against_permutations(rankings.table(hits / drawn / rest, top))
-    return curve.assign(**{"Fisher p": fisher, "mutated": marked.sum()})
+    return hits / drawn / rest

@@ -30,8 +30,8 @@ class Settings(SharedSettings):
     is the paper's 500: its other numbers of modules are in proportion to it.
 
     The ``design`` "paper" takes the paper's patients, labels and halves; a ``horizon`` or a
-    ``max_stage`` replaces its five years or its stage II. "fair" takes every patient, labels them
-    at the horizon, halves them all, and always merges duplicate modules.
+    ``max_stage`` replaces its five years or its stage II. "fair" takes every patient that the study
+    loads, labels them at the horizon, halves them all, and always merges duplicate modules.
     """
 
     cohorts: str = ""

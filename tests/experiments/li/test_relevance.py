@@ -1,7 +1,9 @@
 from dataclasses import replace
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -58,7 +60,8 @@ def findings(*cohorts):
 
 
 def main_verdicts(judged):
-    return [finding.verdict for finding in judged.values() if finding.claim.main]
+    keys = "li_known_follow_outcome", "li_mutated_modules", "li_overlap_vs_permuted"
+    return [judged[key].verdict for key in keys]
 
 
 def test_shares_of_known_genes_equal_a_plain_count(rankings):
@@ -67,7 +70,9 @@ def test_shares_of_known_genes_equal_a_plain_count(rankings):
     strength = t_statistics(A.expression, A.labels()).abs()
     for n in TOP:
         genes = top_genes(A, n)
-        picks = genes, set(strength.nlargest(len(genes)).index), top_genes(A, n, sets)
+        pools = strength, strength[sorted(MODULES.genes())]
+        by_t = (set(pool.nlargest(len(genes)).index) for pool in pools)
+        picks = genes, *by_t, top_genes(A, n, sets)
         expected = [len(pick & known) / len(pick) for pick in picks]
         assert shares["real"][shares["top"] == n].tolist() == expected
 
@@ -90,6 +95,42 @@ def test_agreement_is_the_jaccard_index_with_a_hypergeometric_test():
     expected = stats.hypergeom.logsf(len(a & b) - 1, len(MODULES.genes()), len(a), len(b))
     assert found["real"] == len(a & b) / len(a | b)
     assert found["hypergeometric log10 p"] == pytest.approx(expected / np.log(10))
+
+
+def test_genes_outside_the_modules_move_the_papers_measure_but_not_the_verdicts():
+    few, pair = MODULES.select(list(MODULES)[:80]), [A, cohort("b", shift=1.2, seed=1)]
+    cut = [replace(c, expression=c.expression[sorted(few.genes())]) for c in pair]
+    main = li.designs(study_of(*pair), pair, SETTINGS.fair)["fair"]
+    wide, narrow = (li.overlap_of_cohorts(each, [few] * 2, SETTINGS) for each in (pair, cut))
+    effects = [
+        li.overlap_effects(main, {("a", "b"): o})["overlap_vs_genes"] for o in (wide, narrow)
+    ]
+    assert effects[0].pooled()[0] == pytest.approx(effects[1].pooled()[0])
+    assert not np.allclose(wide.gains[li.T_TEST], narrow.gains[li.T_TEST])
+
+
+def test_the_mutation_effect_is_the_papers_ratio_real_over_shuffled():
+    found = li.relevance_of_modules(study_of(A), [A], {"a": MODULES}, SETTINGS)["a"]
+    curve = found.curves["mutated"].query("pick == @li.MODULES")
+    expected = curve["real"].mean() / curve["permuted"].mean()
+    assert findings(A)["li_mutated_modules"].effect.estimate == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("in_go_sets", "seen"),
+    [((0.1, 0.1), "seen"), ((0.1, 0.3), "partly seen"), ((0.3, 0.3), "not seen")],
+)
+def test_the_known_genes_row_first_says_whether_the_enrichment_is_seen(in_go_sets, seen):
+    picks = [li.MODULES, li.T_TEST, li.WHOLE_SETS]
+    curves = {
+        name: pd.DataFrame({"pick": picks, "real": [0.2, 0.05, share], "permuted": 0.2})
+        for name, share in zip(li.KNOWN, in_go_sets, strict=True)
+    }
+    gain = pd.Series([1, 0.9, 1.1, 0.9, 1.1], ["real", "shuffled", "shuffled", "half", "half"])
+    effects = {"known_follow_outcome": {"paper": li.Effect({"a": gain}, ["a"], 20, "")}}
+    (row,) = li_relevance.findings(effects, {"a": SimpleNamespace(curves=curves)}, {})
+    assert row.ours.startswith(f"The enrichment itself is {seen} (omim: 20.0%")
+    assert row.verdict == CONTRADICTED and "the margin is ours" in row.claim.rule
 
 
 def test_half_split_frequencies_equal_a_plain_loop():

@@ -23,7 +23,7 @@ def permutation_bands(
     figure, panels = _panels(curves, by, "Number of top modules, N", measure)
     for axes, rows in panels:
         for (pick, curve), marker in zip(rows.groupby("pick", sort=False), "os^v", strict=False):
-            _band(axes, curve, colours[pick], f"{pick}, permuted labels")
+            _band(axes, curve, colours[pick], f"{pick}, permuted")
             line = {"color": colours[pick], "marker": marker, "label": pick}
             sns.lineplot(curve, x="top", y="real", errorbar=None, ax=axes, **line)
         axes.set(ylim=(-0.02 * axes.get_ylim()[1], None))

@@ -43,7 +43,9 @@ class Interval(NamedTuple):
         return Interval(*np.clip(self, 0, 1).tolist())
 
     def __format__(self, spec: str) -> str:
-        estimate, low, high = (format(value, spec or "z.2f") for value in self)
+        estimate = format(self.estimate, spec := spec or "z.2f")
+        # An end that is just below zero keeps its sign, or the interval would seem to exclude it.
+        low, high = (format(round(end, 9) + 0.0, spec.replace("z", "")) for end in self[1:])
         return (
             f"{estimate} (no interval)" if np.isnan(self.low) else f"{estimate} ({low} to {high})"
         )

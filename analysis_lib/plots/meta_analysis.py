@@ -51,6 +51,9 @@ def pooled_forest(
     ends = to(reference) + np.array([-0.2, 0.2]) * np.ptp(to([*limits, reference]))
     low, high = min(limits[0], back(ends[0])), max(limits[1], back(ends[1]))
     axes.set(xlim=(low, high), xlabel=label, yticks=[])
+    cuts = (low, y[table["new_low"] < low], "<"), (high, y[table["new_high"] > high], ">")
+    for edge, heights, arrow in cuts:
+        axes.scatter([edge] * len(heights), heights, 25, style.GREY, marker=arrow, clip_on=False)
     axes.set_ylim(y[-1] + 0.8, -1.7)
     axes.spines["left"].set_visible(False)
     if log:

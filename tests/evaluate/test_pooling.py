@@ -7,7 +7,7 @@ from scipy import stats
 from statsmodels.stats.meta_analysis import combine_effects
 
 from analysis_lib import plots
-from analysis_lib.evaluate import Estimate, RandomEffects, between_cohorts, meta_table
+from analysis_lib.evaluate import Estimate, Interval, RandomEffects, between_cohorts, meta_table
 
 
 def estimates(values, errors):
@@ -73,3 +73,7 @@ def test_the_table_and_its_figure_pool_each_disease_and_then_all():
     figure = plots.pooled_forest(table, "C-index", 0.5)
     printed = {text.get_text() for axes in figure.axes for text in axes.texts}
     assert {"0.70 (0.66 to 0.74)", "25.0%", "I² 84%", "200"} <= printed
+
+
+def test_an_end_just_below_zero_keeps_its_sign():
+    assert f"{Interval(-0.001, -0.002, 1e-17):+z.2f}" == "+0.00 (-0.00 to +0.00)"

@@ -1,6 +1,7 @@
 """How well scores order patients. Each measure is a share of pairs that are ranked rightly.
 
 Only patients of one batch make a pair, so a batch that goes with outcome earns a score nothing.
+Measures of follow-up also keep within a cohort, which has its own endpoint and perhaps no times.
 """
 
 import numpy as np
@@ -31,13 +32,12 @@ class Pairs:
     def __init__(self, name: str, rows: pd.DataFrame) -> None:
         if name not in _NEEDS:
             raise unknown("measure", name, _NEEDS)
-        everyone = np.arange(len(rows))
-        batch = pd.factorize(rows["batch"])[0] if "batch" in rows else everyone * 0
-        self._batches = [_Batch(name, rows, everyone[batch == b]) for b in np.unique(batch)]
-        self._pairs = 2 * self._right(np.zeros((1, len(rows))))[0]  # a tie is half right
-        if len(self._batches) > 1:
-            whole, across = _Batch(name, rows, everyone), np.zeros(len(rows))
-            across[whole.members] = whole.right(np.zeros((1, len(rows))))[0]
+        cohorts = [] if name == AUC else ["cohort"]
+        wholes, batches = _parts(rows, cohorts), _parts(rows, [*cohorts, "batch"])
+        self._batches = [_Batch(name, rows, members) for members in batches]
+        self._pairs = _pairs_of_each(self._batches, len(rows))
+        if len(batches) > len(wholes):
+            across = _pairs_of_each([_Batch(name, rows, members) for members in wholes], len(rows))
             if _too_few_within_batches(self._pairs, across, rows["event"]):
                 raise NotApplicable(
                     f"No {name} can be given: the batches so part the outcomes that too few "
@@ -46,7 +46,7 @@ class Pairs:
                 )
         if not self._pairs.any():
             raise NotApplicable(f"The {name} needs {_NEEDS[name]}.")
-        self._groups = pd.Index(rows.get("group", everyone))
+        self._groups = pd.Index(rows.get("group", np.arange(len(rows))))
         self._scale = np.full(len(rows), 2 / self._pairs.sum())
         if name == AUC:
             label = rows["label"].to_numpy(float, na_value=np.nan)
@@ -56,20 +56,14 @@ class Pairs:
 
     def values(self, scores: ArrayLike) -> np.ndarray:
         """The measure of each column of a table of patients by scores."""
-        return self._right(np.asarray(scores, float).T).sum(axis=1) / self._pairs.sum()
+        return _right(self._batches, np.asarray(scores, float).T).sum(axis=1) / self._pairs.sum()
 
     def estimate(self, score: ArrayLike, widening: ArrayLike = 1.0) -> Estimate:
         """The measure of one score, with the influence of each ``group`` on it."""
-        right = self._right(np.asarray(score, float)[None])[0]
+        right = _right(self._batches, np.asarray(score, float)[None])[0]
         value = right.sum() / self._pairs.sum()
         influence = (right - value * self._pairs) * self._scale * widening
         return Estimate(float(value), pd.Series(influence, self._groups))
-
-    def _right(self, scores: np.ndarray) -> np.ndarray:
-        right = np.zeros(scores.shape)
-        for batch in self._batches:
-            right[:, batch.members] = batch.right(scores)
-        return right
 
 
 class _Batch:
@@ -125,6 +119,25 @@ def roc_curve(rows: pd.DataFrame) -> pd.DataFrame:
         tpr = np.mean([np.interp(fpr, *curve) for curve in curves], axis=0)
         curves = [(np.r_[0, fpr], np.r_[0, tpr])]
     return pd.DataFrame(np.transpose(curves[0]) if curves else None, columns=["fpr", "tpr"])
+
+
+def _parts(rows: pd.DataFrame, columns: list[str]) -> list[np.ndarray]:
+    """The positions of the rows that agree in those of the columns that there are."""
+    part = np.zeros(len(rows), int)
+    for column in rows.columns.intersection(columns):
+        part = part * (len(rows) + 1) + pd.factorize(rows[column])[0] + 1
+    return [np.flatnonzero(part == number) for number in np.unique(part)]
+
+
+def _right(batches: list[_Batch], scores: np.ndarray) -> np.ndarray:
+    right = np.zeros(scores.shape)
+    for batch in batches:
+        right[:, batch.members] = batch.right(scores)
+    return right
+
+
+def _pairs_of_each(batches: list[_Batch], patients: int) -> np.ndarray:
+    return 2 * _right(batches, np.zeros((1, patients)))[0]  # a tie is half right
 
 
 def _too_few_within_batches(within: np.ndarray, across: np.ndarray, event: pd.Series) -> bool:

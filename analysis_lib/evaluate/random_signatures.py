@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .._runtime.arguments import check_count
-from ..cohort import Cohort
+from ..cohort import OUTCOME, Cohort
 from ..predict.reference import standardised
 from .measures import C_INDEX, Pairs
 from .pooling import POOLED
@@ -29,7 +29,7 @@ def random_c_indices(
     platforms = np.unique([genes.isin(z.columns) for z in tables], axis=1, return_inverse=True)[1]
     own, rng = weights.reindex(genes, fill_value=0).to_numpy("f4"), np.random.default_rng(seed)
     pools = [np.flatnonzero(platforms == kind) for kind in np.unique(platforms[own != 0])]
-    outcomes = [c.with_outcome().clinical.assign(batch=c.batches) for c in cohorts]
+    outcomes = [c.with_outcome().clinical.filter(OUTCOME).assign(batch=c.batches) for c in cohorts]
     pairs = [Pairs(C_INDEX, rows) for rows in outcomes]
     tables = [z.loc[rows.index] for z, rows in zip(tables, outcomes, strict=True)]
     found = np.empty((draws, len(cohorts)))

@@ -36,6 +36,17 @@ def test_c_index_equals_lifelines_with_ties(seed):
     assert measure(C_INDEX, rows_of(outcome, risk)).value == pytest.approx(expected)
 
 
+@given(seeds, st.sampled_from([C_INDEX, TIME_DEPENDENT_AUC]))
+def test_follow_up_is_compared_only_within_a_cohort(seed, name):
+    first, second = rows_of(*sample(seed)), rows_of(*sample(seed + 1)).assign(cohort="b")
+    rows = pd.concat([first, second.assign(score=second["score"] + 100)], ignore_index=True)
+    as_batches = pd.concat([first, second], ignore_index=True).rename(columns={"cohort": "batch"})
+    assert measure(name, rows).interval() == pytest.approx(measure(name, as_batches).interval())
+    labelled = rows.dropna(subset="label")
+    pooled = roc_auc_score(labelled["label"], labelled["score"])
+    assert measure(AUC, rows).value == pytest.approx(pooled)
+
+
 @given(seeds)
 def test_expected_events_are_the_nelson_aalen_hazard(seed):
     outcome, _ = sample(seed)

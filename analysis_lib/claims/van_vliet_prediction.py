@@ -28,7 +28,6 @@ CLAIMS = Claims(
         statement="Modules predict better than genes on data from other institutions",
         reported="a better performance; no size is given",
         effect="C-index of BC less that of genes, trained on V, pooled over the other cohorts",
-        main=True,
     ),
     _claim(
         "vv_specific_beats_general",

@@ -13,7 +13,7 @@ from analysis_lib.claims.van_vliet_prediction import CLAIMS, findings
 from analysis_lib.evaluate import Benchmark
 from tests.claims.planted_van_vliet import write_planted_study
 
-MAIN = [claim.key for claim in CLAIMS if claim.main]
+PLANTED = [claim.key for claim in CLAIMS if claim.main] + ["vv_modules_generalise"]
 PATIENTS = {"V": 295, "W": 285}  # the paper's
 # The paper's text gives this order and no AUCs. The gaps are wide enough for it to have seen them.
 AS_IN_THE_PAPER = {"Genes": 0.64, "BC": 0.72, "BCC": 0.70, "HCC": 0.65, "S456": 0.64}
@@ -51,7 +51,7 @@ def verdicts(result):
 
 def tally(aucs, studies):
     found = [verdicts(simulated(aucs, seed)) for seed in range(studies)]
-    return Counter(each[key] for each in found for key in MAIN)
+    return Counter(each[key] for each in found for key in PLANTED)
 
 
 def test_the_papers_effect_is_mostly_supported_at_the_papers_size(monkeypatch):
@@ -89,6 +89,6 @@ def test_the_notebook_supports_the_main_claims_where_they_are_planted(tmp_path):
     quick = ["-p", "splits", "3", "-p", "repeats", "10"]
     assert main(["run", str(study), "--only", "04", "--out", str(out), *quick]) == 0
     card = pd.read_csv(out / "scorecard.csv", index_col="key")
-    assert card.loc[MAIN, "verdict"].tolist() == [SUPPORTED] * 3
+    assert card.loc[PLANTED, "verdict"].tolist() == [SUPPORTED] * 3
     curve = pd.read_csv(out / "tables" / "04_specifications.csv")
     assert curve["estimate"].median() > 0

@@ -30,7 +30,8 @@ class Experiment:
     """One block of Table 1: a ``split``, with its two sides as cohorts.
 
     ``compendia`` holds whichever of BC, BCC and HCC the study allows. They, both sides and
-    ``patients``, of which the split is made, hold no other genes than ``genes``.
+    ``patients``, of which the split is made, hold no other genes than ``genes``. ``seed`` is that
+    of the halving, and deals the double loop's folds too.
     """
 
     name: str
@@ -41,6 +42,7 @@ class Experiment:
     compendia: Mapping[str, Compendium]
     genes: pd.Index
     feature_types: tuple[str, ...]
+    seed: int
 
     @property
     def has_enough_outcomes(self) -> bool:
@@ -236,7 +238,9 @@ class Design:
         compendia |= across
         validation = tuple(_cohort(patients, samples, role) for role, samples in tested.items())
         genes, kinds = training.expression.columns.sort_values(), ("Genes", *compendia, "S456")
-        return Experiment(name, patients, split, training, validation, compendia, genes, kinds)
+        return Experiment(
+            name, patients, split, training, validation, compendia, genes, kinds, self.settings.seed
+        )
 
     def _across(self, shunned: pd.MultiIndex) -> dict[str, Compendium]:
         """The HCC, if there is one: the other diseases and, as in Segal's compendium, So."""

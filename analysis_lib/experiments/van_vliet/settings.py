@@ -28,7 +28,7 @@ class Settings(SharedSettings):
     max_features: int = 200
     repeats: int = 100
     min_tpr: float = 0.5
-    splits: int = 15
+    splits: int = 30
 
     def __post_init__(self) -> None:
         super().__post_init__()

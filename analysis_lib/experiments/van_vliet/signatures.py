@@ -31,7 +31,7 @@ def method_of(design: Design, experiment: Experiment, feature_type: str) -> VanV
         levels__rule=settings.discretization,
         bayes__max_features=settings.max_features,
         bayes__repeats=settings.repeats,
-        bayes__seed=settings.seed,
+        bayes__seed=experiment.seed,
     )
     if feature_type == "Genes":
         return method.set_params(features__genes=experiment.genes)

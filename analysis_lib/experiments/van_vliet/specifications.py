@@ -22,7 +22,7 @@ from ...modules.discretize import RULES, discretize
 from ...modules.segal.extraction import Extraction, trace_extraction
 from ...predict.double_loop import double_loop
 from ...predict.simple_bayes import SimpleBayes
-from .design import Design
+from .design import Design, Experiment
 from .grid import sharing_a_fit
 from .settings import Settings
 
@@ -44,15 +44,17 @@ def under_every_choice(design: Design, passing: Collection[str]) -> pd.DataFrame
     has_one_platform = next(design.independent(passing)).on_halves
     for common, rule in product([settings.common_genes] if has_one_platform else EITHER, RULES):
         anew = replace(design, settings=replace(settings, common_genes=common, discretization=rule))
-        method = {"": _EveryWay(anew.settings, design.gene_sets)}
-        result = Benchmark.joined(
-            benchmark(method, alike[0].patients, [e.split for e in alike], progress=False)
-            for alike in sharing_a_fit(anew.independent(passing))
-        )
+        runs = sharing_a_fit(anew.independent(passing))
+        result = Benchmark.joined(_every_way(anew, alike) for alike in runs)
         for *way, size, measure in product(FAMILIES, EITHER, EITHER, SIZES, MEASURES):
             effect = result.contrast(f" {(*way, size)}", f" {(size,)}", measure)
             rows.append((common, rule, *way, size, measure, *effect))
     return pd.DataFrame(rows, columns=[*default_choices(settings), *effect._fields])
+
+
+def _every_way(design: Design, alike: list[Experiment]) -> Benchmark:
+    method = _EveryWay(replace(design.settings, seed=alike[0].seed), design.gene_sets)
+    return benchmark({"": method}, alike[0].patients, [e.split for e in alike], progress=False)
 
 
 def modules_if(extraction: Extraction, single_sets: bool, merge_duplicates: bool) -> GeneSets:

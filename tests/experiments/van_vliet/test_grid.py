@@ -247,9 +247,35 @@ def test_a_further_halving_learns_its_modules_and_signature_from_its_own_half(st
     design = quick(study, splits=2)
     *_, last = (e for e in design.halvings() if e.name == "Intra1")
     model = al.VanVliet(SETS).set_params(bayes__max_features=30, bayes__repeats=3)
+    model.set_params(bayes__seed=last.seed)
     alone = model.fit_cohorts([last.training]).decision_function(last.validation[0].expression)
     row = van_vliet.run_experiments(design).where(design="Intra1", method="BC", repeat=1)
     assert row.predictions["score"].tolist() == alone.tolist()
+
+
+def test_each_halving_has_folds_of_its_own(study):
+    designs = [quick(study, splits=3, seed=seed) for seed in (0, 1)]
+    intra = [(d, e) for d in designs for e in d.halvings() if e.name == "Intra1"]
+    assert len({van_vliet.method_of(d, e, "Genes")["bayes"].seed for d, e in intra}) == 6
+
+
+def test_the_default_specification_has_the_folds_of_each_halving():
+    alone = replace(study_of(simulate("v", 0)), roles=Roles("v"))
+    design = quick(alone, splits=3)
+    choices = van_vliet.default_choices(design.settings)
+    table = van_vliet.under_every_choice(design, {"v"}).set_index(list(choices)).sort_index()
+    whole = van_vliet.on_other_cohorts(design, {"v"}).contrast("BC", "Genes")
+    assert table.loc[tuple(choices.values())].tolist() == pytest.approx(whole)
+
+
+def test_cross_has_a_c_index_when_only_one_cohort_has_follow_up_times():
+    result = van_vliet.run_experiments(
+        quick(study_of(simulate("v", 0), simulate("w", 1, times=False)))
+    )
+    found = van_vliet.areas(result, measure="C-index")["estimate"].xs("BC", level="features")
+    assert list(found.index) == [*NAMES, "Mean"]
+    each = result.where(design="Cross1", method="BC").summary("C-index")["estimate"]
+    assert each.min() < found["Cross1"] < each.max()
 
 
 def test_only_cohorts_with_a_signal_judge_if_there_are_any(study):

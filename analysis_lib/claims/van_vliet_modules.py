@@ -1,12 +1,16 @@
 """What van Vliet et al. claim of their modules, apart from how well they classify."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from ..cohort import Cohort
 from ..evaluate.intervals import Interval, Z, interval_of
 from ..modules.themes import IN_SIGNATURE, words
+from ..predict.published import usual_name
 from ..study.study import Study
 from .claim import INPUT, OUTCOME, Claim, Claims, Finding
 
@@ -51,25 +55,14 @@ CLAIMS = Claims(
         "vv_richer_than_genes",
         "05",
         OUTCOME,
-        "The module signature says more about the biology of outcome than the gene signature",
-        reported="319 enriched sets in 55 modules, and none in 21 genes",
-        effect="Share of the signature that points to the abstract's five processes, beyond that "
-        "with shuffled outcomes: modules less genes",
+        "The module signature says more about the biology of outcome than the gene signature: it "
+        "points to the cell cycle, E2F, DNA damage, the proteasome and glycolysis",
+        reported="319 enriched sets in 55 modules, and none in 21 genes; 5 of 7 groups of modules",
+        effect="Share of the signature that points to those five processes, beyond that with "
+        "shuffled outcomes: modules less genes, or modules alone if that is less",
         margin=SHARE_MARGIN,
         spec="+z.2f",
         main=True,
-    ),
-    Claim(
-        "vv_signature_processes",
-        "05",
-        OUTCOME,
-        "The module signature points to processes such as the cell cycle, E2F, DNA damage, the "
-        "proteasome and glycolysis",
-        reported="5 of 7 groups of modules",
-        effect="Share of its modules that are about one of the five, beyond that with shuffled "
-        "outcomes",
-        margin=SHARE_MARGIN,
-        spec="+z.2f",
     ),
     Claim(
         "vv_cell_cycle_validation",
@@ -80,6 +73,7 @@ CLAIMS = Claims(
         effect=_RATIO,
         margin=LOG_RATIO_MARGIN,
         spec="+z.2f",
+        main=True,
     ),
     Claim(
         "vv_oct1_validation",
@@ -90,8 +84,10 @@ CLAIMS = Claims(
         effect=_RATIO,
         margin=-LOG_RATIO_MARGIN,
         spec="+z.2f",
+        main=True,
     ),
 )
+_PAPERS_V = re.compile(r"(?i)(?<![a-z])nki|vijver")
 _THEMES = {"cell cycle": "cell_cycle_validation", "oct1": "oct1_validation"}
 
 
@@ -113,56 +109,58 @@ def beyond_shuffled(shares: pd.Series) -> Interval:
     return Interval.around(shares["real"].mean() - chance.mean(), Z * error)
 
 
-def signature_findings(
+def signature_finding(
     shares: pd.DataFrame,
     carriers: pd.Series,
     control: pd.Series,
+    disease: str,
     on_halves: bool,
     counted: str = "",
-) -> list[Finding]:
+) -> Finding:
     """Judge the ``shares`` of ``modules`` and ``genes`` that point to the processes, by refit.
 
     ``carriers`` counts the signature's modules by process, ``control`` is V's positive control, and
     ``counted`` is the paper's own count, in words.
     """
-    richer, processes = CLAIMS["richer_than_genes"], CLAIMS["signature_processes"]
+    claim = CLAIMS["richer_than_genes"]
     lacks = {
         f"{control.name} does not pass the positive control.": not control["passes"],
         "With one cohort, the signature hangs on a random half of it.": on_halves,
         "No gene set is named after one of the processes.": not shares.any(axis=None),
     }
     if why := " ".join(reason for reason, applies in lacks.items() if applies):
-        return [richer.untestable(why), processes.untestable(why)]
-    means = shares.groupby("patients").mean()
-    told = {
-        arm: f"{real:.0%} of the {arm} point there, and {chance:.0%} with shuffled outcomes."
-        for arm, (real, chance) in means.loc[["real", "shuffled"]].items()
-    }
-    each = ", ".join(f"{process} {count}" for process, count in carriers.items())
-    judged = (
-        (richer, shares["modules"] - shares["genes"], " ".join([*told.values(), counted])),
-        (processes, shares["modules"], f"{told['modules']} Modules by process: {each}."),
-    )
-    return [
-        claim.judge(
-            beyond_shuffled(share),
-            share["shuffled"] - share["shuffled"].mean(),
-            control["events"],
-            detail.strip(),
+        return _untestable(claim, disease, why)
+    told = []
+    if _PAPERS_V.search(str(control.name)):
+        told.append(
+            f"The paper found the five processes in these same patients ({control.name}), so this "
+            "repeats its analysis and is no independent confirmation."
         )
-        for claim, share, detail in judged
-    ]
+    for arm, (real, chance) in shares.groupby("patients").mean().loc[["real", "shuffled"]].items():
+        told.append(
+            f"{real:.0%} of the {arm} point there, and {chance:.0%} with shuffled outcomes."
+        )
+    each = ", ".join(f"{process} {count}" for process, count in carriers.items())
+    detail = " ".join([*told, f"Modules by process: {each}.", counted]).strip()
+    # Both must hold, or genes that point away would pass for modules that point there.
+    gains = shares[["modules"]].assign(over_genes=shares["modules"] - shares["genes"])
+    effect = Interval(*np.min([beyond_shuffled(gains[arm]) for arm in gains], axis=0).tolist())
+    shuffled = (gains.loc["shuffled"] - gains.loc["shuffled"].mean()).min(axis=1)
+    return _judged(claim, disease, effect, shuffled, control["events"], detail)
 
 
 def survival_findings(
-    tests: Iterable[tuple[pd.Series, pd.DataFrame, np.ndarray, str]],
+    tests: Iterable[tuple[pd.Series, pd.DataFrame, np.ndarray, str]], disease: str
 ) -> list[Finding]:
     """Judge the paper's themes, each from its pick, its ``hazard_ratios`` and a description."""
     by_theme = {" ".join(words(str(test[0].name))): test for test in tests}
     found = []
     for theme, name in _THEMES.items():
+        claim = CLAIMS[name]
         if theme not in by_theme:
-            found.append(CLAIMS[name].untestable("No module is about it, or it is not in themes."))
+            found.append(
+                _untestable(claim, disease, "No module is about it, or it is not in themes.")
+            )
             continue
         pick, table, shuffled, described = by_theme[theme]
         where = "The module is in the signature."
@@ -170,11 +168,29 @@ def survival_findings(
             where = f"The signature has no {pick.name} module; this is the best one outside it."
         if table.empty:
             need = "Needs another cohort that passes the positive control, with the module active."
-            found.append(CLAIMS[name].untestable(f"{need} {where}"))
+            found.append(_untestable(claim, disease, f"{need} {where}"))
             continue
         pooled, cohorts = table.iloc[-1], ", ".join(table.query("cohorts == 1")["cohort"])
         ratio = interval_of(pooled)
         detail = f"{where} The hazard ratio is {ratio}, on {cohorts}. {described}".strip()
         effect = Interval(*np.log(ratio).tolist())
-        found.append(CLAIMS[name].judge(effect, np.log(shuffled), pooled["events"], detail))
+        found.append(_judged(claim, disease, effect, np.log(shuffled), pooled["events"], detail))
     return found
+
+
+def _judged(
+    claim: Claim, disease: str, effect: Interval, shuffled: ArrayLike, events: float, detail: str
+) -> Finding:
+    """The paper's biology is that of breast cancer, so another disease only describes."""
+    if usual_name(disease) == "breast":
+        return claim.judge(effect, shuffled, events, detail)
+    return _untestable(claim, disease, f"As a description: {effect:{claim.spec}}. {detail}")
+
+
+def _untestable(claim: Claim, disease: str, why: str) -> Finding:
+    if usual_name(disease) == "breast":
+        return claim.untestable(why)
+    other = f"and the training cohort's disease is {disease}."
+    if usual_name(disease) == Cohort.disease:
+        other += ' If it is breast cancer, setting disease = "breast" makes the claim testable.'
+    return claim.untestable(f"The claim is about breast cancer, {other} {why}")

@@ -10,7 +10,7 @@ import pytest
 
 import analysis_lib as al
 from analysis_lib.batch.catalogue import notebooks, select
-from analysis_lib.claims.van_vliet_modules import PROCESSES
+from analysis_lib.claims.van_vliet_modules import CLAIMS, PROCESSES
 from analysis_lib.modules import named
 from analysis_lib.study.study import Roles
 from tests.simulated_cohorts import GENES, MODULES, simulate, study_of
@@ -95,33 +95,46 @@ def test_one_cohort_with_a_yes_or_no_outcome_reaches_the_last_cell(run, number):
     assert any(key.startswith("headline") for key in names["results"]._items)
 
 
-def with_the_papers_biology(study, strength):
-    """Outcomes are shuffled. Cell-cycle genes then follow them, and some lone genes more so."""
+def with_the_papers_biology(study, strength, oct1):
+    """Outcomes are shuffled. Cell-cycle genes then follow them, and some lone genes more so.
+
+    The targets of OCT1 go the other way, by ``oct1``.
+    """
     cohorts, sets = [study.cohorts[name] for name in ("nki", "duke")], study.gene_sets
     shared = set.intersection(*(set(cohort.expression) for cohort in cohorts))
     cycle = sets.select(named("cell cycle", sets)).genes()
-    markers = sorted(shared - sets.select(named(PROCESSES, sets)).genes())[::25]
+    others = shared - sets.select(named(PROCESSES, sets)).genes()
+    targets = sorted(others & sets[named("OCT1", sets)[0]])
+    markers = sorted(others.difference(targets))[::25]
     planted = {}
     for seed, cohort in enumerate(cohorts):
         planted[cohort.name] = al.evaluate.planted(cohort, cycle, 0.4 * strength, seed)
-        marked = al.evaluate.planted(cohort, markers, strength, seed)
-        planted[cohort.name].expression[markers] = marked.expression[markers]
+        for genes, size in (markers, strength), (targets, -oct1):
+            marked = al.evaluate.planted(cohort, genes, size, seed)
+            planted[cohort.name].expression[genes] = marked.expression[genes]
     return replace(study, cohorts=planted, roles=Roles("nki", "duke"))
 
 
-@pytest.mark.parametrize("strength", [1, 0])
+@pytest.mark.parametrize(
+    ("strength", "oct1", "expected"),
+    [
+        (1, 0, ["vv_richer_than_genes", "vv_cell_cycle_validation"]),
+        (1, 0.4, ["vv_cell_cycle_validation", "vv_oct1_validation"]),  # OCT1 fills the signature
+        (0, 0, []),
+    ],
+)
 def test_the_papers_biology_is_supported_only_where_it_is_planted(
-    run, bundled, monkeypatch, strength
+    run, bundled, monkeypatch, strength, oct1, expected
 ):
     monkeypatch.setattr("analysis_lib.evaluate.signal.ALPHA", 1)  # so that noise is judged too
-    study, found = with_the_papers_biology(bundled, strength), []
+    study, found = with_the_papers_biology(bundled, strength, oct1), []
     monkeypatch.setattr(al.Results, "claims", lambda self, findings: found.extend(findings))
     for number in "05", "06":
-        run(number, study, repeats=10, themes="cell cycle")
+        run(number, study, repeats=10, themes="cell cycle, OCT1")
     verdicts = {finding.claim.key: finding.verdict for finding in found}
-    expected = {"supported"} if strength else {"inconclusive", "contradicted"}
-    for key in "vv_richer_than_genes", "vv_signature_processes", "vv_cell_cycle_validation":
-        assert verdicts[key] in expected
+    assert list(verdicts) == [claim.key for claim in CLAIMS if claim.main]
+    assert [key for key in verdicts if verdicts[key] == "supported"] == expected
+    assert verdicts["vv_richer_than_genes"] != "cannot be tested"
 
 
 def test_the_reasons_for_leaving_samples_out_name_none(run):

@@ -59,7 +59,9 @@ def tally(card: pd.DataFrame) -> pd.DataFrame:
 
 def main_claims(card: pd.DataFrame) -> pd.DataFrame:
     """The verdicts on what the abstracts claim."""
-    return card.loc[card["main"], ["paper", "claim", "verdict"]].reset_index(drop=True)
+    main = card[card["main"]].reset_index(drop=True)
+    verdict = main["verdict"].mask(main["close_call"], main["verdict"] + ", a close call")
+    return main[["paper", "claim"]].assign(verdict=verdict)
 
 
 def sections(card: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -83,7 +85,8 @@ def scorecard_page(card: pd.DataFrame, study: Study) -> str:
         "# What reproduces",
         f"The claims of the two papers, tested on the study *{escape(study.name)}*. A run writes "
         "this page. Each verdict comes from one effect and its interval over all splits. Where the "
-        "data stand in for the paper's, a contradiction is about these data.",
+        "data stand in for the paper's, a contradiction is about these data. In a close call, an "
+        "end of the interval is within a tenth of its width of changing the verdict.",
         markdown_table(tally(card).rename_axis("paper").reset_index()),
         markdown_table(pd.DataFrame({"verdict": VERDICTS, "when": MEANINGS}), VERDICTS),
     ]

@@ -14,6 +14,7 @@ VERDICTS = (SUPPORTED, CONTRADICTED, INCONCLUSIVE, UNTESTABLE)
 # A claim is about the count of an input, about what needs no outcome, or about outcome.
 INPUT, STRUCTURE, OUTCOME = "input", "structure", "outcome"
 ALPHA = 0.05
+CLOSE = 0.1  # of an interval's width
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Finding:
     verdict: str
     effect: Interval
     ours: str
+    is_close: bool = False
 
     def row(self) -> dict[str, object]:
         """The finding as a row of the scorecard."""
@@ -35,6 +37,7 @@ class Finding:
             "verdict": self.verdict,
             **self.effect._asdict(),
             "main": claim.main,
+            "close_call": self.is_close,
             "notebook": claim.notebook,
             "reported": claim.reported,
             "ours": self.ours,
@@ -97,8 +100,10 @@ class Claim:
             verdict, remark = INCONCLUSIVE, "Shuffled outcomes give as much."
         else:
             verdict, remark = INCONCLUSIVE, self._to_settle(effect, events)
-        ours = " ".join(filter(None, [f"{effect:{self.spec}}.", remark, detail]))
-        return Finding(self, verdict, effect, ours)
+        to_turn = [near - side * self.null] + [far - side * self.margin] * (verdict != SUPPORTED)
+        is_close = bool(np.abs(to_turn).min() < CLOSE * (far - near))
+        told = [f"{effect:{self.spec}}.", "A close call." * is_close, remark, detail]
+        return Finding(self, verdict, effect, " ".join(filter(None, told)), is_close)
 
     def check(self, count: float, detail: str = "") -> Finding:
         """Whether a stand-in is about as large as the paper's input. If not, it says nothing."""

@@ -54,3 +54,9 @@ def test_counts_of_inputs_are_listed_apart_and_not_tallied():
     assert tally(card).to_numpy().sum() == 1
     verdicts = [rows["verdict"].tolist() for rows in sections(card).values()]
     assert verdicts == [["supported"], ["alike", "not alike"]]
+
+
+def test_a_verdict_that_a_little_luck_would_turn_says_so():
+    ends = (0.001, 0.09), (-0.001, 0.09), (-0.03, 0.049), (0.02, 0.051), (-0.03, 0.03)
+    found = [claim().judge(Interval(np.mean(pair), *pair), NOISE) for pair in ends]
+    assert ["A close call." in finding.ours for finding in found] == [True] * 3 + [False] * 2

@@ -64,7 +64,7 @@ class Pick(NamedTuple):
         keys = self.keys[:, among]
         return (keys < cut[:, None] for cut in self.cuts.T)
 
-    def count(self, among: np.ndarray | slice = slice(None)) -> np.ndarray:
+    def counted(self, among: np.ndarray | slice = slice(None)) -> np.ndarray:
         """How many items are picked, as labellings x top N."""
         return np.column_stack([np.count_nonzero(mask, axis=1) for mask in self.masks(among)])
 
@@ -132,7 +132,9 @@ class Rankings:
         keys = -self.squared_t
         if in_modules:
             keys[:, ~self.genes.isin(GeneSets(self._modules).genes())] = np.inf
-        cuts = [np.append(np.sort(k), np.inf)[n] for k, n in zip(keys, other.count(), strict=True)]
+        cuts = [
+            np.append(np.sort(k), np.inf)[n] for k, n in zip(keys, other.counted(), strict=True)
+        ]
         return Pick(keys, np.array(cuts))
 
     def table(self, values: np.ndarray, top: Sequence[int]) -> pd.DataFrame:

@@ -39,18 +39,14 @@ class Design:
         """The cohorts that enter the verdicts."""
         return self.table.index[self.table["role"] == JUDGED].tolist()
 
-    def effect(
-        self, gains: Mapping[str, pd.Series], lacking: str = "", is_ratio: bool = False
-    ) -> Effect:
+    def effect(self, gains: Mapping[str, pd.Series], lacking: str = "") -> Effect:
         """The cohorts' gains. ``lacking`` says why a judged cohort has none."""
         judged = [name for name in self.judged if name in gains]
         own = self.table.index[self.table["role"] != DEMONSTRATION]
         why = (
             lacking if self.judged else f"No cohort passes the positive control: {', '.join(own)}."
         )
-        return Effect(
-            gains, judged, int(self.table.loc[judged, "poor"].sum()), why, is_ratio=is_ratio
-        )
+        return Effect(gains, judged, int(self.table.loc[judged, "poor"].sum()), why)
 
 
 def designs(

@@ -34,6 +34,16 @@ def times_shuffled(table: pd.DataFrame) -> pd.Series:
     return means / means[SHUFFLED].mean()
 
 
+def log_times_shuffled(table: pd.DataFrame) -> pd.Series:
+    """The same in logs, for a measure without a ceiling, whose noise grows with its size.
+
+    A mean of 0 counts as the least of the others.
+    """
+    means = table.mean(axis=1)
+    logs = np.log(means.clip(lower=means[means > 0].min()))
+    return logs - logs[SHUFFLED].mean()
+
+
 def beyond_shuffled(table: pd.DataFrame) -> pd.Series:
     """How far a share's mean over N has come from that of shuffled outcomes (0) towards all (1).
 
@@ -72,9 +82,12 @@ class Effect:
     why: str
     are_pairs: bool = False
     is_ratio: bool = False
+    in_logs: bool = False
 
     def bounded(self, interval: Interval) -> Interval:
-        """A ratio's interval ends at 0."""
+        """A ratio's interval ends at 0. Gains ``in_logs`` turn back into ratios."""
+        if self.in_logs:
+            return Interval(*np.exp(interval).tolist())
         return interval._replace(low=max(interval.low, 0)) if self.is_ratio else interval
 
     def pooled(self) -> tuple[Interval, np.ndarray]:
@@ -84,8 +97,8 @@ class Effect:
         if self.are_pairs:
             gains = {POOLED: pd.DataFrame(gains).mean(axis=1)}
         found = RandomEffects.of([estimate_of(g, name, self.is_ratio) for name, g in gains.items()])
-        shuffled = np.array([gain[SHUFFLED] for gain in gains.values()])
-        return self.bounded(found.mean), found.weights @ shuffled
+        shuffled = found.weights @ np.array([gain[SHUFFLED] for gain in gains.values()])
+        return self.bounded(found.mean), np.exp(shuffled) if self.in_logs else shuffled
 
 
 def effect_table(effects: Mapping[str, Effect]) -> pd.DataFrame:

@@ -22,7 +22,7 @@ from ...modules.psage import usable_top
 from ...predict.halves import draw_halves
 from ...study.study import Study
 from .design import Design
-from .effects import Effect, rankings_of, times_shuffled
+from .effects import Effect, log_times_shuffled, rankings_of, times_shuffled
 from .keys import KNOWN, LISTS, MODULES, T_TEST, T_TEST_WITHIN, WHOLE_SETS
 from .settings import Settings
 
@@ -72,9 +72,10 @@ def relevance_effects(study: Study, design: Design) -> dict[str, Effect]:
             for key, gain in _gains(cohort, design.modules[name], lists, design.settings).items():
                 gains[key][name] = gain
     unfound = "No module holds enough genes of the list."
+    effects = {key: design.effect(gains[key], why.get(LISTS[key][0], unfound)) for key in LISTS}
     return {
-        key: design.effect(gains[key], why.get(LISTS[key][0], unfound), is_ratio=True)
-        for key in LISTS
+        key: replace(effect, in_logs=(logs := key == "mutated_modules"), is_ratio=not logs)
+        for key, effect in effects.items()
     }
 
 
@@ -104,11 +105,11 @@ def _gains(
     for key, numbers in (("known_follow_outcome", top), ("chemokine_pathway", [_stable_top(top)])):
         listed = rankings.genes.isin([g for name in LISTS[key] for g in lists.get(name, ())])
         pick = rankings.module_genes(numbers)
-        gains[key] = times_shuffled(rankings.table(pick.count(listed) / pick.count(), numbers))
+        gains[key] = times_shuffled(rankings.table(pick.counted(listed) / pick.counted(), numbers))
     with suppress(NotApplicable):
         marked = mutated_modules(rankings, lists.get("mutated", ()))
         ratios = _top_over_rest(top_of(rankings.modules.of_sets, top), marked)
-        gains["mutated_modules"] = times_shuffled(rankings.table(ratios, top))
+        gains["mutated_modules"] = log_times_shuffled(rankings.table(ratios, top))
     return {key: gain for key, gain in gains.items() if np.isfinite(gain).all()}
 
 
@@ -154,7 +155,9 @@ def known_shares(
     if not (is_known := rankings.genes.isin(known)).any():
         raise NotApplicable("No gene of the list is measured.")
     picks = gene_picks(rankings, top) | {WHOLE_SETS: top_of(whole_sets.of_genes, top)}
-    shares = {name: rankings.table(p.count(is_known) / p.count(), top) for name, p in picks.items()}
+    shares = {
+        name: rankings.table(p.counted(is_known) / p.counted(), top) for name, p in picks.items()
+    }
     return by_pick({name: against_permutations(table) for name, table in shares.items()})
 
 
@@ -205,13 +208,13 @@ def _enrichment(
     rankings: Rankings, pick: Pick, marked: np.ndarray, top: Sequence[int]
 ) -> pd.DataFrame:
     """The paper's enrichment ratio beside its permutations, and Fisher's p."""
-    fisher = upper_tail(pick.count(marked)[0], len(marked), marked.sum(), pick.count()[0])
+    fisher = upper_tail(pick.counted(marked)[0], len(marked), marked.sum(), pick.counted()[0])
     curve = against_permutations(rankings.table(_top_over_rest(pick, marked), top))
     return curve.assign(**{"Fisher p": fisher, "mutated": marked.sum()})
 
 
 def _top_over_rest(pick: Pick, marked: np.ndarray) -> np.ndarray:
     """The marked share of the pick over that of the rest, in which none counts as half of one."""
-    hits, drawn = pick.count(marked), pick.count()
+    hits, drawn = pick.counted(marked), pick.counted()
     rest = np.maximum(marked.sum() - hits, 0.5) / np.maximum(len(marked) - drawn, 1)
     return hits / drawn / rest

@@ -13,7 +13,7 @@ from analysis_lib.evaluate import signal
 from analysis_lib.evaluate.splits import fold_numbers
 from analysis_lib.experiments import li
 from analysis_lib.experiments.li import design, relevance
-from analysis_lib.experiments.li.effects import estimate_of, times_shuffled
+from analysis_lib.experiments.li.effects import estimate_of, rankings_of, times_shuffled
 from analysis_lib.modules import permuted, rank_modules, t_statistics
 from analysis_lib.modules.permuted import Rankings, grubbs_p
 from analysis_lib.predict.halves import draw_halves
@@ -110,10 +110,16 @@ def test_genes_outside_the_modules_move_the_papers_measure_but_not_the_verdicts(
 
 
 def test_the_mutation_effect_is_the_papers_ratio_real_over_shuffled():
-    found = li.relevance_of_modules(study_of(A), [A], {"a": MODULES}, SETTINGS)["a"]
-    curve = found.curves["mutated"].query("pick == @li.MODULES")
-    expected = curve["real"].mean() / curve["permuted"].mean()
-    assert findings(A)["li_mutated_modules"].effect.estimate == pytest.approx(expected)
+    ranks, top = rankings_of(A, MODULES, SETTINGS, halvings=0), SETTINGS.steps()
+    marked = relevance.mutated_modules(ranks, study_of(A).gene_lists["mutated"])
+    ratios = [
+        np.mean([row[:n].mean() / (max(row[n:].sum(), 0.5) / len(row[n:])) for n in top])
+        for row in marked[np.argsort(ranks.modules.of_sets)]
+    ]
+    real, *shuffled = np.maximum(ratios, min(filter(None, ratios)))
+    effect = findings(A)["li_mutated_modules"].effect
+    assert effect.estimate == pytest.approx(real / stats.gmean(shuffled), rel=0.1)
+    assert effect.low * effect.high == pytest.approx(effect.estimate**2)
 
 
 @pytest.mark.parametrize(
@@ -197,8 +203,8 @@ def test_an_effects_interval_covers_its_mean_over_new_cohorts(shift):
     for seed in range(40):
         ranks = Rankings(cohort("a", shift=shift, seed=seed), MODULES, 19, seed, halvings=15)
         pick = ranks.module_genes(TOP)
-        shares = ranks.table(pick.count(ranks.genes <= 100), TOP)
-        found.append(estimate_of(times_shuffled(shares / pick.count()), is_ratio=True).interval())
+        shares = ranks.table(pick.counted(ranks.genes <= 100), TOP)
+        found.append(estimate_of(times_shuffled(shares / pick.counted()), is_ratio=True).interval())
     estimate, low, high = np.transpose(found)
     assert np.mean((low < estimate.mean()) & (estimate.mean() < high)) >= 0.85
     assert np.mean(high - low) < 2 * 2 * 1.96 * estimate.std()

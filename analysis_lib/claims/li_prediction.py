@@ -45,7 +45,7 @@ CLAIMS = Claims(
     Claim("li_consistent", "09", OUTCOME, "OP is more consistent between data sets than signatures",
           reported="accuracy differs by 8 points between cohorts, against 21 for Garman08",
           effect="The range of OP's accuracy between cohorts, over a published signature's",
-          null=1, margin=0.38, spec=".2f", main=True),  # 8 / 21
+          null=1, margin=0.38, spec=".2f"),  # 8 / 21
     Claim("li_loo_auc", "09", OUTCOME, "OP predicts recurrence",
           reported="leave-one-out AUC 0.79, 0.79 and 0.70",
           effect="OP's pooled leave-one-out C-index, which for yes-or-no labels is the AUC",

@@ -60,7 +60,7 @@ def verdicts(trials, refit=refit):
 
 def test_the_main_claims_pass_if_the_papers_aucs_are_true():
     found = pd.DataFrame([verdicts(simulated(seed, PAPERS)) for seed in range(20)])
-    assert [claim.key for claim in li_prediction.CLAIMS if claim.main] == ["li_consistent", *MAIN]
+    assert [claim.key for claim in li_prediction.CLAIMS if claim.main] == list(MAIN)
     assert (found[[*MAIN, "li_beats_genes"]] == SUPPORTED).mean().min() >= 0.8
     assert (found[MAIN] == CONTRADICTED).mean().max() <= 0.05
 

@@ -110,7 +110,7 @@ class SavedModel:
         cohort = on_shared_genes(expression, choose_reference(expression, reference))
         measured = self._check(expression, cohort, reference is not None)
         if method.method == "risk":
-            found = assess(method, expression, cohort, clinical)
+            found = assess(method, expression, cohort, clinical, self.about)
         elif clinical is not None or base_rate is not None:
             raise InputError("Only a risk model takes clinical variables or a base rate.")
         else:

@@ -22,6 +22,29 @@ from .quotes import ROOT
 PAGE = ROOT / "docs" / "models.md"
 MODEL, SEED = "risk model", 0
 TARGETS = {gains.EXPRESSION: 0.015, gains.OWN: 0.02}
+CODING = {
+    "age": "Years",
+    "stage": "1 to 4, or I to IV",
+    "grade": "1 to 4",
+    "size": "The T category, from which it was learnt; or a diameter. It counts in standard "
+    "deviations of the reference",
+    "er": "Positive or 1; negative or 0",
+    "node": "Positive or 1; negative or 0. An N category or a count will do",
+    "suboptimal_debulking": "Yes or 1 if the surgery was suboptimal; no or 0 if optimal",
+    "usual_histology": "Yes or 1 for a serous tumour; else no or 0",
+    "oligodendroglial": "Yes or 1 for an oligodendroglioma or a mixed glioma; else no or 0",
+}
+OWN_CODING = {
+    "bladder": {
+        "size": "The T category. A diameter is not used",
+        "usual_histology": "Yes or 1 for a transitional-cell tumour; else no or 0",
+    }
+}
+TERMS = {
+    "glioma": "**The terms of its training data may be non-commercial.** None are stated for the "
+    "data, which come from GlioVis, and that has been offered under CC BY-NC 4.0: see "
+    "[credit and terms](data.md#credit-and-terms)."
+}
 OPENING = """\
 # Shipped models
 
@@ -127,14 +150,24 @@ def card(model: SavedModel) -> str:
     parts = [
         f"## {about['disease'].capitalize()}",
         f"**{model.warning}** It says so with every prediction." if model.warning else "",
+        TERMS.get(about["disease"], ""),
         f"It reads {len(score.genes):,} genes, and gives probabilities for the end of year "
         f"{about['horizon_years']:g}. The C-index to expect in a new cohort: {_expected(about)}.",
         markdown_table(described),
         markdown_table(_leads(about["rivals"], "model")) if about["rivals"] else "",
         markdown_table(costs.rename(columns={"genes": "panel of genes"})),
         markdown_table(processes),
+        _variables(model),
     ]
     return "\n\n".join(filter(None, parts))
+
+
+def _variables(model: SavedModel) -> str:
+    if not (combination := model.estimator.combination_):
+        return "It uses no clinical variables."
+    coding = CODING | OWN_CODING.get(model.about["disease"], {})
+    rows = [(name, coding[name]) for name in combination.weights.index.unique("variable")]
+    return markdown_table(pd.DataFrame(rows, columns=["clinical variable", "coding"]))
 
 
 def _overview(model: SavedModel) -> dict[str, Any]:

@@ -150,6 +150,7 @@ def test_standard_variables(write):
         "stage": [3.0, 4, 2],
         "grade": [2.0, 3, 1],
         "size": [1.0, 3, 4],
+        "size_unit": ["T category"] * 3,
         "er": [1.0, 0, 0],
         "node": [0, 1, np.nan],
         "Site": ["left", "right", np.nan],

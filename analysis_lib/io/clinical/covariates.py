@@ -51,21 +51,33 @@ def _stage(cell: str) -> float | None:
 
 
 def _grade(cell: str) -> float | None:
-    name = re.sub(r"^(grade|g) ?", "", word(cell))
+    name = re.sub(r"^(who |sbr ?)?(grade|g)? ?", "", word(cell))
     return _level(name) or next((n for start, n in _GRADES.items() if name.startswith(start)), None)
 
 
+def t_category(cell: str) -> float | None:
+    """T2, ypT2b or 2b, as 2. A bare number could be a measurement."""
+    found = re.match(r"y?[pc]?t ?([0-4])|([1-4])([a-d]|mic?)$", word(cell).replace("tis", "t0"))
+    return float(found[1] or found[2]) if found else None
+
+
 def _size(cell: str) -> float | None:
-    category = re.match(r"[pc]?t([0-4])", word(cell).replace("tis", "t0"))
-    return float(category[1]) if category else _number(cell)
+    return _number(cell) if (category := t_category(cell)) is None else category
+
+
+def yes_or_no(cell: str) -> float | None:
+    """1 or 0, from those digits or a word such as yes or negative."""
+    name = cell.strip().lower().rstrip(".").removesuffix(".0")
+    if name == "1" or _POSITIVE.fullmatch(name):
+        return 1.0
+    return 0.0 if name == "0" or _NEGATIVE.fullmatch(name) else None
 
 
 def _status(cell: str) -> float | None:
-    name = cell.lower().rstrip(".")
-    if _POSITIVE.fullmatch(name) or _NEGATIVE.fullmatch(name):
-        return float(bool(_POSITIVE.fullmatch(name)))
-    category = re.match(r"[pc]?n([0-3])", name)
-    count = float(category[1]) if category else _number(cell)
+    if (answer := yes_or_no(cell)) is not None:
+        return answer
+    category = re.match(r"y?[pc]?n([0-3])|([1-3])([a-c]|mic?)$", cell.lower())
+    count = float(category[1] or category[2]) if category else _number(cell)
     return None if count is None else float(count > 0)
 
 
@@ -73,9 +85,12 @@ def _sex(cell: str) -> str | None:
     return next((sex for sex, names in _SEXES.items() if word(cell) in names), None)
 
 
+_SYSTEM = r"(ajcc|uicc|figo)(\d{1,4}(th)?(edition)?)?"
 _TUMOUR = (
-    "(ajcc|uicc|figo|tnm|dukes|clin(ical)?|path(ologic(al)?)?|histologic(al)?|tumou?r|neoplasm)*"
+    f"({_SYSTEM}|tnm|dukes|clin(ical)?|path(ologic(al)?)?|histo(logic(al)?)?|tumou?r|neoplasm)*"
 )
+_GRADING = r"(who(\d{4})?|nottingham|m?sbr|elston|ellis|scarff|bloom|richardson|modified)*"
+_CATEGORY = "(stage|category|classification)"
 _AT = "diag(nosis)?|dx|surgery|op|index|initialpathologicdiagnosis"
 COVARIATES = {
     "age": Covariate(
@@ -83,17 +98,20 @@ COVARIATES = {
     ),
     "sex": Covariate("(patient)?(sex|gender)(atbirth)?", _sex),
     "stage": Covariate(
-        f"{_TUMOUR}(disease)?(stage|dukes)(group|pathologic(al)?|atdiagnosis|americanjoint.*)?",
+        f"{_TUMOUR}(disease|overall|y?p|c)?(stage|staging|dukes|{_SYSTEM})"
+        "(group|pathologic(al)?|atdiagnosis|americanjoint.*)?",
         _stage,
     ),
-    "grade": Covariate(f"{_TUMOUR}grade", _grade),
+    "grade": Covariate(f"{_TUMOUR}{_GRADING}{_TUMOUR}grad(e|ing){_GRADING}|nhg|sbr", _grade),
     "size": Covariate(
-        f"{_TUMOUR}(size(in)?(mm|cm)?|p?tstage|tnmt|tcategory|(pathologic|clinical)[pc]?t)", _size
+        f"{_TUMOUR}((size|diameter)(in)?(mm|cm)?|y?[pc]?t{_CATEGORY}|y?[pc]t|tnmt|"
+        "(pathologic|clinical)[pc]?t)",
+        _size,
     ),
     "er": Covariate("(breastcarcinoma)?(er|o?estrogenreceptor)(status)?(by)?(ihc)?", _status),
     "node": Covariate(
         "(positive)?((lymph)?nod(es?|al)|ln)(status|(examined)?positive)?|"
-        f"{_TUMOUR}(p?nstage|tnmn|(nodes)?(pathologic|clinical)[pc]?n)",
+        f"{_TUMOUR}(y?[pc]?n{_CATEGORY}|y?[pc]n|tnmn|(nodes)?(pathologic|clinical)[pc]?n)",
         _status,
     ),
     "batch": Covariate("batch(id|number)?", str),
@@ -101,10 +119,11 @@ COVARIATES = {
         "(bcr|x)?(patient|subject|case|donor)(submitter)?(id|identifier|barcode)?|submitterid", str
     ),
 }
+_NOT_TNM = ("Pt", "Ct", "CT", "CN")  # a patient, a PCR cycle, a scan and a copy number
 _NAMES = re.compile("|".join(f"(?P<{name}>{kind.names})" for name, kind in COVARIATES.items()))
 
 
 def standard_name(name: str) -> str | None:
     """The standard variable that a column of this name may hold, if any."""
     found = _NAMES.fullmatch(plain(bare(name))[:100])
-    return found.lastgroup if found else None
+    return found.lastgroup if found and name.strip(" .#") not in _NOT_TNM else None

@@ -15,10 +15,14 @@ from .covariates import COVARIATES, OLDEST, standard_name
 from .names import columns_named, find_column, unit_named
 from .rows import SEVERAL
 from .sample_column import holds_uuids
+from .sizes import UNIT, in_one_unit, names_category
 from .times import UNITS_A_YEAR
 
 _OUTCOME = ("years", "event")
 _NOT_ASSESSED = re.compile(r"(stage |grade |[pc]?[tng])?x", re.IGNORECASE)
+_COUNTS_NODES = re.compile(
+    "nodes.*positive|positive.*nodes|(?<!l)n(stage|category|classification)?$"
+)
 
 
 def asked_for(
@@ -50,6 +54,12 @@ def read_variables(
     variables, sources, doubts = dict[str, np.ndarray](), dict[str, str](), list[str]()
     for name in COVARIATES:
         columns = [asked[name]] if name in asked else [c for c in kinds if kinds[c] == name]
+        for column in [c for c in columns if _is_coded_1_and_2(name, table[c])]:
+            problem = f"{where(table, column)} is coded 1 and 2, and either could mean positive"
+            if name in asked:
+                raise InputError(f"{problem}. Write positive and negative, or 1 and 0.")
+            doubts.append(f"{problem}, so it is not used. Write positive and negative, or 1 and 0.")
+            columns.remove(column)
         read = {column: _standard(name, table[column]) for column in columns}
         usable = [c for c in columns if name in asked or _is_mostly_read(table[c], *read[c])]
         best = _best(name, table, {c: read[c][0] for c in usable})
@@ -61,6 +71,12 @@ def read_variables(
             doubts.append(f"{problem}, and {result}.")
         if best:
             variables[name], sources[name] = read[best][0], best
+        if best and name == "size":
+            sizes = pd.Series(variables[name], table.index, float)
+            sizes, unit = in_one_unit(table[best], sizes, where(table, best))
+            variables[name] = sizes.to_numpy()
+            if unit:
+                variables[UNIT] = pd.Series(unit, sizes.index).where(sizes.notna()).to_numpy()
     for name, column in asked.items():
         if name not in COVARIATES:
             variables[name] = _covariate(table, column, decimal)
@@ -84,9 +100,19 @@ def _standard(name: str, cells: pd.Series) -> tuple[np.ndarray, list[str]]:
         for cell in _filled(cells)
         if not _NOT_ASSESSED.fullmatch(cell)
     }
+    if name == "size" and names_category(str(cells.name)):
+        meanings |= {c: None for c in meanings if is_number(c) and meanings[c] not in range(5)}
     values = cells.map({cell: value for cell, value in meanings.items() if value is not None})
     unread = sorted(cell for cell, value in meanings.items() if value is None)
     return values.to_numpy(), unread
+
+
+def _is_coded_1_and_2(name: str, cells: pd.Series) -> bool:
+    """Registries write 1 for positive and 2 for negative, and others the reverse."""
+    if name not in ("er", "node") or _COUNTS_NODES.search(plain(str(cells.name))):
+        return False
+    codes = set(to_numbers(_filled(cells))) - {9, 99}  # for unknown
+    return codes == {1, 2} or (name == "er" and codes == {2})
 
 
 def _unit_of_age(cells: pd.Series) -> str:
@@ -110,7 +136,8 @@ def _best(name: str, table: pd.DataFrame, columns: dict[str, np.ndarray]) -> str
 
     def rank(column: str) -> tuple[float, ...]:
         is_filled = known[column] >= 0.8 * max(known.values())
-        is_second_best = "clinical" in plain(column) or holds_uuids(table[column])
+        is_clinical = re.search("clinical|^c[tn]|^cstage", plain(column))
+        is_second_best = bool(is_clinical) or holds_uuids(table[column])
         is_converted = name == "age" and _unit_of_age(table[column]) != "years"
         # TCGA's patient_id is only the end of the barcode.
         length = len(table[column].iloc[0]) if name == "patient" else 0

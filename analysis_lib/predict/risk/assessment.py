@@ -17,6 +17,7 @@ from ..reference import MIN_REFERENCE
 from .combination import Combination
 from .probability import Calibration, weighted_rate
 from .search import MIN_EVENTS
+from .variables import as_learnt, check_scales, size_kinds, why_unused
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,9 +38,13 @@ class Assessment:
 
 
 def assess(
-    model: Any, expression: pd.DataFrame, cohort: pd.DataFrame, clinical: pd.DataFrame | None
+    model: Any,
+    expression: pd.DataFrame,
+    cohort: pd.DataFrame,
+    clinical: pd.DataFrame | None,
+    about: dict[str, Any],
 ) -> Assessment:
-    """Score ``expression`` on the scale of the reference ``cohort``."""
+    """Score ``expression`` on the scale of the reference ``cohort``. ``about`` is the model's."""
     score = model.score_
     scale = score.scale(cohort)
     risk = score.risk(expression, scale)
@@ -50,6 +55,9 @@ def assess(
         risk, usual, model.calibration_, score.contributions(expression, scale), table
     )
     if clinical is None:
+        if model.combination_:
+            names = ", ".join(model.combination_.weights.index.unique("variable"))
+            found.notes.append(f"Not used: {names}, as no clinical table was given.")
         return found
     if not clinical.index.isin([*risk.index, *usual.index]).any():
         raise InputError("The clinical table's index names none of the samples. Use read_clinical.")
@@ -63,15 +71,21 @@ def assess(
         return replace(
             found, notes=["The model was trained without clinical variables, and uses none."]
         )
-    return _combined(found, model.combination_, clinical)
+    # The shipped bladder model learnt from T categories, which there are depths of invasion.
+    is_depth = (about.get("study"), about.get("disease")) == ("atlas", "bladder")
+    return _combined(found, model.combination_, clinical, is_depth)
 
 
-def _combined(found: Assessment, combination: Combination, clinical: pd.DataFrame) -> Assessment:
+def _combined(
+    found: Assessment, combination: Combination, clinical: pd.DataFrame, size_is_depth: bool
+) -> Assessment:
     names = combination.weights.index.unique("variable")
-    given = clinical.rename(columns=lambda name: str(name).casefold())
-    given = given.loc[:, given.columns.isin(names) & ~given.columns.duplicated()]
+    given, unused = as_learnt(clinical, combination.weights)
+    if size_is_depth and "size" in given and "measurements" in size_kinds(given):
+        given, unused["size"] = given.drop(columns="size"), "it takes a T category, not a diameter"
     own, typical = (_rows(given, risk.index) for risk in (found.risk, found.usual))
-    known = own.columns[own.count() > 0]
+    check_scales(own, typical)
+    known = own.columns[own.count() > 0].intersection(names, sort=False)
     patients, reference = (
         Cohort("", rows[[]], rows[known], covariates=tuple(known.difference(STANDARD)))
         for rows in (own, typical)
@@ -82,16 +96,19 @@ def _combined(found: Assessment, combination: Combination, clinical: pd.DataFram
             f"Clinical variables are compared with the reference's, and under half of its samples "
             f"have any of {some(known)}. Add their rows to the clinical table."
         )
+    left_out = [
+        f"Not used: {name}, as {unused.get(name) or why_unused(name, own, typical)}."
+        for name in names.difference(terms.columns, sort=False)
+    ]
     if terms.columns.empty:
-        note = f"None of the model's clinical variables ({', '.join(names)}) is known and varies."
-        return replace(found, notes=[f"{note} The risk is from expression alone."])
+        return replace(found, notes=["The risk is from expression alone.", *left_out])
     usual = combination.score(found.usual, usual_terms)
     spread = float(usual.std(ddof=0)) or 1.0
     shares = pd.concat([combination.risk_weight * found.shares, terms], axis=1) / spread
     # A category has no up or down.
     signs = np.sign(combination.weights.reindex([(name, "") for name in terms], fill_value=0))
     variables = pd.DataFrame({"direction": signs.to_numpy(int), "genes": ""}, terms.columns)
-    notes = [f"The risk combines expression with {', '.join(terms)}."]
+    notes = [f"The risk combines expression with {', '.join(terms)}.", *left_out]
     if len(lacking := own.index[own[terms.columns].isna().any(axis=1)]):
         notes.append(
             f"Unknown clinical values of {some(lacking, 10)} count as the reference's mean."

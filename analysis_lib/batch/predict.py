@@ -1,5 +1,7 @@
 """``compendium predict``: score patients with a saved predictor."""
 
+import re
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -19,7 +21,7 @@ from ..io.write import write_csv, write_text
 from ..predict.drivers import DRIVERS
 from ..predict.frozen import GROUPS, SavedModel
 from ..predict.frozen_json import load_model
-from ..predict.reference import FEWEST_TO_COMPARE, MAX_OUTSIDE, Reference, share_outside
+from ..predict.resemblance import FEWEST_TO_COMPARE
 from ..study.selection import by_reason
 from ..study.tissue import normal_samples
 from .outputs import check_output
@@ -76,9 +78,15 @@ def predict(
         table = saved.predict(patients.values, typical, clinical, base_rate, endpoint).round(6)
     except InputError as error:
         raise InputError(f"{expression}: {error}") from None
-    notes = _notes(saved, table, reference, len((cohort or patients).values))
-    notes += [*read, *table.attrs["notes"], *_doubts(patients, cohort or patients)]
-    warnings = list(filter(None, table["warning"][[table["genes_measured"].idxmin()]]))
+    notes = _notes(saved, model, table, reference, len((cohort or patients).values))
+    notes += [*read, *table.attrs["notes"], *_how_read(patients, cohort or patients)]
+    warnings = _warnings(saved, table)
+    if cohort and patients.scale != cohort.scale:
+        warnings.append(
+            f"The patients were read as {SCALES[patients.scale]}, and the reference as "
+            f"{SCALES[cohort.scale]}. The scores hold only if both come from one pipeline."
+        )
+        table["warning"] = (table["warning"] + " " + warnings[-1]).str.strip()
     page = render(
         "prediction.html",
         method=saved.estimator.method,
@@ -88,6 +96,8 @@ def predict(
         warnings=warnings,
         leads=leads_in_words(saved),
         parts=table.attrs["parts"],
+        doubts=table.attrs["doubts"],
+        is_combined="expression_risk" in table,
         endpoint=table["endpoint"].iloc[0],
         research_use=RESEARCH_USE,
         total=len(table),
@@ -172,10 +182,11 @@ def _read_clinical(
             found = parse_clinical(path, samples=samples, **known.outcome)
         except InputError as why:
             if any(known.outcome.values()):
-                raise
+                raise InputError(_as_options(str(why))) from None
             found = parse_clinical(path, samples=samples, event="none")
             notes.append(
-                f"No outcome was read, but --event, --time and --time-unit can tell it. {why}"
+                f"No outcome was read, but --event, --time and --time-unit can tell it. "
+                + _as_options(str(why))
             )
         if not (matches := match_samples(samples, list(found.table.index))):
             raise InputError(
@@ -183,11 +194,20 @@ def _read_clinical(
                 f"the expression has {some(samples)}."
             )
         tables.append(found.table.loc[list(matches.values())].set_axis(list(matches)))
-        notes += [
-            f"{found.name}, {kind}: {how}." for kind, how in found.notes.items()
-        ] + found.doubts
-        event = event or found.notes.get("event", "")
+        notes += [f"{found.name}, {kind}: {how}." for kind, how in found.notes.items()] + list(
+            map(_as_options, found.doubts)
+        )
+        event = event or found.event_column
     return (reduce(pd.DataFrame.combine_first, tables) if tables else None), event, notes
+
+
+def _as_options(advice: str) -> str:
+    """The reader's advice, which is for a study file, as options of the command."""
+
+    def option(setting: re.Match[str]) -> str:
+        return f"--{setting[1].replace('_', '-')} {shlex.quote(setting[2])}"
+
+    return re.sub(r'\b(event|time|time_unit) = "([^"]*)"', option, advice)
 
 
 def _tumours(expression: Expression) -> Expression:
@@ -203,39 +223,38 @@ def _tumours(expression: Expression) -> Expression:
     return replace(expression, values=values, left_out=expression.left_out | normal)
 
 
-def _doubts(patients: Expression, cohort: Expression) -> list[str]:
-    """How the values were read, and the samples that would have been refused on their own."""
+def _how_read(patients: Expression, cohort: Expression) -> list[str]:
     notes = [f"The values of {patients.name} were read as {SCALES[patients.scale]}."]
     for table in dict.fromkeys((patients, cohort)):
         notes += (f"{table.name}: {doubt}" for doubt in table.doubts)
         left_out = by_reason(table.left_out).items()
         notes += (f"Left out of {table.name}: {why}: {names}" for why, names in left_out)
-    if patients.scale != cohort.scale:
-        notes.append(
-            f"Warning: those of the reference were read as {SCALES[cohort.scale]}. The scores "
-            "hold only if both come from one pipeline."
-        )
-    described = Reference.of(cohort.values, unit_free=True)
-    if described.is_z_scored and len(patients.values) < FEWEST_TO_COMPARE:
-        notes.append(
-            "Warning: the reference holds z-scores. The scores hold only if the patients were "
-            "standardised by the same means and spreads, and they are too few to show it."
-        )
-    outside = share_outside(patients.values, described)
-    if (unlike := outside.index[outside > MAX_OUTSIDE]).size:
-        notes.append(
-            f"Warning: do not rely on the scores of {some(unlike, 10)}. Over {MAX_OUTSIDE:.0%} of "
-            "their genes lie far outside the reference, as in a failed or mislabelled sample."
-        )
     return notes
 
 
-def _notes(saved: SavedModel, table: pd.DataFrame, reference: Path | None, size: int) -> list[str]:
+def _warnings(saved: SavedModel, table: pd.DataFrame) -> list[str]:
+    """Each thing that the ``warning`` column says, once, with the samples that it concerns."""
+    doubts = pd.Series(table.attrs["doubts"], dtype=str)
+    named = [
+        f"{some(names, 10)}: {doubt}" for doubt, names in doubts.groupby(doubts).groups.items()
+    ]
+    general = [saved.warning, saved.panel_cost(table["genes_measured"].min())]
+    return [*filter(None, general), *named]
+
+
+def _notes(
+    saved: SavedModel, name: str, table: pd.DataFrame, reference: Path | None, size: int
+) -> list[str]:
     counts = ", ".join(f"{(table['group'] == group).sum():,} {group}" for group in GROUPS)
     against = f"the {size:,} samples of {reference.name}" if reference else "these same samples"
     measured, genes = int(table["genes_measured"].median()), len(saved.estimator.genes_)
     unanchored = "No probability is given: that needs --base-rate, or the reference's outcomes."
+    title, disease = TITLES.get(saved.estimator.method, "model"), saved.about.get("disease")
+    meant = (
+        f"a {title} for the disease {disease!r}" if disease else f"a {title} of no stated disease"
+    )
     return [
+        f"The model is {Path(name).name}: {meant}. The samples' own disease is not checked.",
         f"Scored {len(table):,} sample(s), relative to {against}: {counts}.",
         f"A typical sample has {measured:,} of the model's {genes:,} genes.",
         *(

@@ -14,14 +14,8 @@ from ..errors import InputError, NotApplicable
 from ..evaluate.intervals import Interval
 from . import drivers
 from .marks import marked_as
-from .reference import (
-    ENOUGH_GENES,
-    Reference,
-    check_coverage,
-    check_platform,
-    choose_reference,
-    on_shared_genes,
-)
+from .reference import ENOUGH_GENES, Reference, check_coverage, choose_reference, on_shared_genes
+from .resemblance import check_centring, check_platform, doubts
 from .risk.assessment import Assessment, assess, known_rate
 from .risk.probability import COLUMNS
 
@@ -103,12 +97,13 @@ class SavedModel:
         ``clinical`` is as from ``read_clinical``, with rows for the patients and the reference: a
         risk model adds its variables. ``probability`` is empty unless a ``base_rate`` or the
         reference's outcomes there anchor it; ``endpoint`` names the event that they count.
-        The table's ``attrs`` hold ``notes``, and the ``parts`` that can be drivers.
+        The table's ``attrs`` hold ``notes``, the ``parts`` that can be drivers, and by sample the
+        ``doubts`` that begin its ``warning``.
         """
         expression, method = as_expression(expression), self._method
         reference = None if reference is None else as_expression(reference)
         cohort = on_shared_genes(expression, choose_reference(expression, reference))
-        measured = self._check(expression, cohort, reference is not None)
+        measured, doubted = self._check(expression, cohort, reference is not None)
         if method.method == "risk":
             found = assess(method, expression, cohort, clinical, self.about)
         elif clinical is not None or base_rate is not None:
@@ -126,8 +121,13 @@ class SavedModel:
             columns.append(drivers.of_modules(method, expression, cohort, percentile))
         table = pd.concat([*columns, found.alone, measured.rename("genes_measured")], axis=1)
         said = {n: f"{self.warning} {self.panel_cost(n)}".strip() for n in measured.unique()}
-        table = table.assign(warning=measured.map(said)).rename_axis("sample")
-        table.attrs = {"notes": found.notes, "parts": found.parts.to_dict("index")}
+        warning = (doubted + " " + measured.map(said)).str.strip()
+        table = table.assign(warning=warning).rename_axis("sample")
+        table.attrs = {
+            "notes": found.notes,
+            "parts": found.parts.to_dict("index"),
+            "doubts": doubted[doubted != ""].to_dict(),
+        }
         return table
 
     @property
@@ -139,8 +139,10 @@ class SavedModel:
             )
         return self.estimator
 
-    def _check(self, expression: pd.DataFrame, cohort: pd.DataFrame, is_other: bool) -> pd.Series:
-        """Refuse what cannot be scored, and else count each sample's usable genes."""
+    def _check(
+        self, expression: pd.DataFrame, cohort: pd.DataFrame, is_other: bool
+    ) -> tuple[pd.Series, pd.Series]:
+        """Refuse what cannot be scored, and else give each sample's usable genes and doubts."""
         if not getattr(self.estimator, "standardised_", True):
             raise InputError(
                 "This model was fitted to values as they were, so no reference can bring other "
@@ -149,8 +151,10 @@ class SavedModel:
         described = Reference.of(cohort, unit_free=True)
         measured = check_coverage(expression, described, self.estimator.genes_, self.smallest_panel)
         if is_other:
-            check_platform(expression, described)
-        return measured
+            check_centring(expression, cohort)
+            score = getattr(self.estimator, "score_", None)
+            check_platform(expression, described, getattr(score, "damping", None))
+        return measured, doubts(expression, described, cohort)
 
     @property
     def smallest_panel(self) -> int:

@@ -1,7 +1,7 @@
 """Expression relative to a reference cohort, which is what lets a score cross platforms."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -12,12 +12,8 @@ from ..modules.scores import ZScores
 MIN_REFERENCE = 20
 ENOUGH_GENES = 500
 CLIP = 3.0
-MAX_OUTSIDE = 0.2
-MAX_GAPS = (
-    0.1  # the share of the reference's genes that patients may lack before it is cut to theirs
-)
-FEWEST_TO_COMPARE = 10  # samples, for each gene's mean and spread among them to say anything
-USUAL_DISTANCE = 0.92  # the root mean square of a sample's z-scores: under 1, as they are clipped
+# The share of the reference's genes that patients may lack before it is cut to theirs.
+MAX_GAPS = 0.1
 _CHUNK = 500
 
 
@@ -34,6 +30,7 @@ class Reference:
     With ``unit``, each gene's plain standard deviation, a sample's shift is taken out of z-scores
     and not of logarithms. Then nothing changes if a gene is moved or stretched in all samples
     alike. Only a shift beyond ``brightest``, which the cohort itself never has, means other units.
+    ``count`` is how many samples measure each gene, and infinite if that is not known.
     """
 
     genes: pd.Index
@@ -41,6 +38,7 @@ class Reference:
     spread: np.ndarray
     unit: np.ndarray | None = None
     brightest: float = np.inf
+    count: np.ndarray = field(default_factory=lambda: np.array(np.inf))
 
     @classmethod
     def of(cls, expression: pd.DataFrame, unit_free: bool = False) -> "Reference":
@@ -73,7 +71,9 @@ class Reference:
         spread = spread_of(found._deviations)
         kept = spread > 0
         units = None if found.unit is None else found.unit[kept]
-        return cls(genes[kept], mean[kept], spread[kept], units, found.brightest)
+        return cls(
+            genes[kept], mean[kept], spread[kept], units, found.brightest, count[varies][kept]
+        )
 
     @property
     def plain_spread(self) -> pd.Series:
@@ -81,14 +81,9 @@ class Reference:
         return pd.Series(self.spread if self.unit is None else self.unit, self.genes)
 
     @property
-    def unevenness(self) -> float:
-        """The spread of the wide genes over that of the narrow: 1 for z-scores, else 1.5 to 5."""
-        return self.plain_spread.quantile(0.9) / self.plain_spread.quantile(0.1)
-
-    @property
     def is_z_scored(self) -> bool:
-        """Whether all genes were given one spread."""
-        return self.unevenness < 1.2
+        """Whether all genes were given one spread: else the wide have 1.5 to 5 times the narrow."""
+        return self.plain_spread.quantile(0.9) / self.plain_spread.quantile(0.1) < 1.2
 
     def z_scores(self, expression: pd.DataFrame) -> pd.DataFrame:
         """Standard deviations from the reference, within ±3, and 0 where unmeasured.
@@ -184,61 +179,3 @@ def check_coverage(
             "are needed. Remove such samples, or give a reference from their own platform."
         )
     return counts
-
-
-def share_outside(expression: pd.DataFrame, reference: Reference) -> pd.Series:
-    """For each sample, the share of its genes that lie far outside the reference."""
-    distances = (reference.z_scores(chunk).abs() for chunk in row_chunks(expression))
-    return pd.concat((z >= CLIP).sum(axis=1) / (z > 0).sum(axis=1).clip(lower=1) for z in distances)
-
-
-def mismatch(expression: pd.DataFrame, reference: Reference) -> str:
-    """How the samples, as a rule, differ from the reference as other units would; or nothing.
-
-    One sample may be odd by nature, so the limits narrow as the samples grow in number.
-    """
-    some = expression.iloc[:: len(expression) // _CHUNK + 1]
-    luck = 1 / np.sqrt(len(some))
-    if (outside := share_outside(some, reference).median()) > MAX_OUTSIDE:
-        return f"{outside:.0%} of a typical sample's genes lie far outside it"
-    z, (differences, missing) = reference.z_scores(some), reference.differences(some)
-    distance = np.median(np.sqrt(np.square(z).sum(axis=1) / (~missing).sum(axis=1).clip(1)))
-    if not abs(np.log(max(distance, 1e-9) / USUAL_DISTANCE)) < 0.2 + 0.5 * luck:
-        return f"they lie {distance / USUAL_DISTANCE:.1f} times as far from its means as its own do"
-    if len(some) >= FEWEST_TO_COMPARE and (how := _by_gene(z.mask(missing), reference)):
-        return how
-    spread = np.median(reference.plain_spread)
-    level = _shift(differences, missing)
-    if reference.mean.std() < spread:  # z-scores or ratios, which have no brightness to allow for
-        is_far = abs(np.median(level)) > 3 * spread
-        return f"their values are {np.median(level):+.1f} from its centre" if is_far else ""
-    means = np.where(missing, 0, reference.mean - reference.mean.mean())
-    slope = np.median(((differences - level) * means).sum(1) / np.square(means).sum(1).clip(1e-9))
-    if abs(slope) > 0.1 + (0.1 + 0.3 * luck) * spread / reference.mean.std():
-        return f"their genes span {1 + slope:.1f} times the range that they do in it"
-    return ""
-
-
-def _by_gene(z: pd.DataFrame, reference: Reference) -> str:
-    """As ``mismatch``. The limits let the most extreme quarter of a real cohort pass."""
-    variance = z.var()
-    common = (z.mean() ** 2 - variance / z.count()).mean() / np.square(z).mean().mean()
-    if common > 0.42:
-        return f"{common:.0%} of their distance from its means is common to them all"
-    spread = np.log(variance[variance > 0]) / 2
-    is_uneven = spread.std() > 0.12 + 0.85 / np.sqrt(len(z))
-    if reference.is_z_scored and is_uneven and abs(spread.median()) > 0.18:
-        return "it holds z-scores, and they do not"
-    usual = np.log(reference.plain_spread[spread.index])
-    if reference.unevenness > 1.9 and spread.cov(usual) < -0.7 * usual.var():
-        return "they are z-scores, and it is not"
-    return ""
-
-
-def check_platform(expression: pd.DataFrame, reference: Reference) -> None:
-    """Refuse samples that are on another scale than the reference, or in other units."""
-    if how := mismatch(expression, reference):
-        raise InputError(
-            f"The samples do not resemble the reference: {how}. Give a reference from the same "
-            "platform, normalised in the same way and on the same scale."
-        )

@@ -75,8 +75,43 @@ def test_a_sample_unlike_the_reference_is_named_in_a_batch(folder, table, tmp_pa
     batch.to_csv(tmp_path / "x.csv")
     reference = ["--reference", folder / "nki.csv"]
     assert run("predict", folder / "model.json", tmp_path / "x.csv", *reference, "--out", out) == 0
-    assert "do not rely on the scores of 'failed'." in capsys.readouterr().out
-    assert "do not rely" in out.with_suffix(".html").read_text()
+    assert "Warning: 'failed': Do not rely" in capsys.readouterr().out
+    assert out.with_suffix(".html").read_text().count("see warning") == 1
+    assert list(pd.read_csv(out)["warning"].str.contains("Do not rely", na=False)) == [0] * 5 + [1]
+
+
+def test_tables_read_on_different_scales_are_warned_of_in_every_row(folder, table, tmp_path):
+    (2**table).iloc[:, :30].to_csv(tmp_path / "x.csv")
+    files = [tmp_path / "x.csv", "--reference", folder / "nki.csv", "--out", tmp_path / "r.csv"]
+    assert run("predict", folder / "model.json", *files) == 0
+    assert pd.read_csv(tmp_path / "r.csv")["warning"].str.contains("one pipeline").all()
+
+
+def test_a_combined_score_is_described_in_the_users_terms(folder, table, tmp_path, capsys):
+    yes = np.random.default_rng(0).choice(["yes", "no"], (3, table.shape[1]))
+    clinical = pd.DataFrame({"Relapse": yes[0], "Death": yes[1]}, table.columns.rename("sample"))
+    clinical["ER"] = np.where(yes[2] == "yes", "positive", "negative")
+    clinical.to_csv(tmp_path / "c.csv")
+    out = tmp_path / "r.csv"
+    command = [
+        "predict",
+        "breast",
+        folder / "nki.csv",
+        "--clinical",
+        tmp_path / "c.csv",
+        "--out",
+        out,
+    ]
+    assert run(*command) == 0
+    printed = capsys.readouterr().out
+    assert "as in --event Relapse" in printed and "event = " not in printed
+    assert printed.startswith("The model is breast: a risk model for the disease 'breast'.")
+    assert run(*command, "--event", "relapse") == 0
+    assert set(pd.read_csv(out)["endpoint"]) == {"Relapse"}
+    combined, alone = out.with_suffix(".html").read_text().split("<h3>Expression alone")
+    assert f"its C-index was {al.load_model('breast').about['clinical'][0]['ours']:.2f}" in combined
+    assert "ER-positive, against ER-negative," in combined and "same expression risk" in combined
+    assert "Had an event" in alone and "In a new cohort" in alone
 
 
 def test_names_stay_text(folder, table, tmp_path):
@@ -248,7 +283,7 @@ def test_clinical_files_add_variables_and_anchor_the_chances(folder, bundled, tm
         tables.append(pd.read_csv(out))
     unread, anchored, given = tables
     assert "No outcome was read" in capsys.readouterr().out
-    assert unread["probability"].isna().all() and "death" in anchored["endpoint"][0]
+    assert unread["probability"].isna().all() and anchored["endpoint"][0] == "death within 5 years"
     assert given["probability"].mean() == pytest.approx(0.2, abs=1e-4)
     assert given["endpoint"][0] == "relapse within 5 years"
     assert unread["risk"].equals(anchored["risk"])

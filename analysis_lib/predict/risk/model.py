@@ -16,14 +16,8 @@ from ...errors import InputError, NotApplicable, unknown
 from ...gene_sets import GeneSets
 from ..estimator import Method
 from ..marks import marks_of
-from ..reference import (
-    MIN_REFERENCE,
-    check_coverage,
-    check_platform,
-    choose_reference,
-    mismatch,
-    on_shared_genes,
-)
+from ..reference import MIN_REFERENCE, check_coverage, choose_reference, on_shared_genes
+from ..resemblance import check_centring, check_platform, mismatch
 from .combination import Combination
 from .probability import BELL, Calibration
 from .ridge import PENALTIES, check_penalties
@@ -189,17 +183,19 @@ class RiskModel(Method):
             given = None if reference is None else as_expression(reference)
             cohort = on_shared_genes(expression, choose_reference(expression, given))
             scale, has_other = self.score_.scale(cohort), given is not None
+            if given is not None:
+                check_centring(expression, given)
         check_coverage(expression, scale.reference, self.genes_, SMALLEST_PANEL)
         if has_other:
-            check_platform(expression, scale.reference)
+            check_platform(expression, scale.reference, self.score_.damping)
         return expression, scale
 
-    @staticmethod
-    def _is_as_trained(expression: pd.DataFrame, columns: pd.Index, scale: Scale) -> bool:
+    def _is_as_trained(self, expression: pd.DataFrame, columns: pd.Index, scale: Scale) -> bool:
         """Samples on another scale are their own reference, if they are enough."""
         if set(expression.columns) != set(columns):
             return False
-        return len(expression) < MIN_REFERENCE or not mismatch(expression, scale.reference)
+        is_few = len(expression) < MIN_REFERENCE
+        return is_few or not mismatch(expression, scale.reference, self.score_.damping)
 
     def _check_parameters(self) -> None:
         if self.basis not in ("auto", *BASES):

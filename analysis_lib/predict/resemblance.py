@@ -31,13 +31,14 @@ def check_platform(
 
 
 def check_centring(expression: pd.DataFrame, cohort: pd.DataFrame) -> None:
-    """Refuse samples centred on themselves, unless the reference ``cohort`` is among them."""
+    """Refuse samples centred on themselves, unless they or the ``cohort`` hold the other."""
     some = expression.iloc[:, :: expression.shape[1] // 1000 + 1]
     some = some.loc[:, some.std() > 0]
     error = some.std() / np.sqrt(some.count())
     # By chance, a tenth of the genes lie over 1.6 standard errors from 0.
     is_centred = any((c.abs() / error).quantile(0.9) < 0.08 for c in (some.mean(), some.median()))
-    if is_centred and not _is_in(cohort, some).mean() > 0.5:
+    pairs = ((some, cohort), (cohort, some))
+    if is_centred and all(_is_in(a.iloc[:: len(a) // 50 + 1], b).mean() < 0.5 for a, b in pairs):
         raise InputError(
             "The samples do not resemble the reference: each gene was centred or z-scored among "
             "these samples alone, which erased how they differ from it. Give both tables as they "

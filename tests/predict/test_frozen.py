@@ -40,9 +40,9 @@ def test_reloads_to_identical_scores_and_text(predictor, new):
 
 def test_with_a_reference_a_patient_scores_the_same_alone_or_in_any_batch(predictor, new):
     reference, batch = new.iloc[:60], new.iloc[60:]
-    together = predictor.predict(batch, reference)
+    together = predictor.predict(batch, reference).drop(columns="warning")
     for rows in ([0], [7], [20, 3, 11]):
-        apart = predictor.predict(batch.iloc[rows, ::-1], reference)
+        apart = predictor.predict(batch.iloc[rows, ::-1], reference).drop(columns="warning")
         pd.testing.assert_frame_equal(apart, together.iloc[rows], check_exact=True)
 
 

@@ -1,7 +1,7 @@
 """Reading a clinical table: its rows, then the outcome, then the other variables."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from inspect import signature
 from os import PathLike
 from pathlib import Path
@@ -39,6 +39,7 @@ class Clinical:
     doubts: list[str]
     covariates: tuple[str, ...] = ()
     left_out: dict[str, str] = field(default_factory=dict)
+    event_column: str = ""
 
 
 def parse_clinical(
@@ -90,6 +91,7 @@ def parse_clinical(
         refuse_if_several(table, index, event)
         events, meaning = read_events(table, event, event_values)
         found.notes["event"] = f"{event!r} ({meaning})"
+        found = replace(found, event_column=event)
         found.table["event"] = events
         outcome = [event]
         if not (time := time or choose_time(table, event, events)):
@@ -174,7 +176,7 @@ def _with_variables(
         )
     whole = pd.DataFrame(dict(found.table.items()) | variables, found.table.index)
     others = tuple(name for name in asked if name not in COVARIATES)
-    return Clinical(whole, found.name, found.notes, found.doubts + doubts, others, found.left_out)
+    return replace(found, table=whole, doubts=found.doubts + doubts, covariates=others)
 
 
 def _listed(values: Any) -> list[object]:

@@ -185,7 +185,7 @@ def _read_clinical(
                 raise InputError(_as_options(str(why))) from None
             found = parse_clinical(path, samples=samples, event="none")
             notes.append(
-                f"No outcome was read, but --event, --time and --time-unit can tell it. "
+                "No outcome was read, but --event, --time and --time-unit can tell it. "
                 + _as_options(str(why))
             )
         if not (matches := match_samples(samples, list(found.table.index))):

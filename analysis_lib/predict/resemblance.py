@@ -161,7 +161,8 @@ class _Batch:
         noise = LOG_NOISE / np.sqrt(self.z.count())
         if (uneven := unevenness(self.reference)) > EVEN:
             slope = sizes.cov(np.log(spread)) / uneven**2
-            is_flat = slope < min(0.55, 1 - 4 * noise / uneven) and self.span < 0.6
+            # Both the slope and the span are about 1, or 0 for z-scores. The span is less sure.
+            is_flat = slope + self.span / 2 < 0.8 and slope < 1 - 4 * noise / uneven
             return "they are z-scores, and it is not" if is_flat else ""
         if not 0.75 < spread.median() < 1.25:
             return ""

@@ -189,7 +189,8 @@ class _Batch:
 
     def stretch(self) -> str:
         """Unlike a subtype, another base changes the span and the samples' scatter alike."""
-        if len(self.z) < FEWEST_TO_SCATTER or unevenness(self.reference) <= EVEN:
+        holds_ratios = _contrast(self.reference) <= RATIOS and unevenness(self.reference) > EVEN
+        if len(self.z) < FEWEST_TO_SCATTER or not holds_ratios:
             return ""
         count = np.ma.masked_less(self.z.count(axis=0), 2)
         scatter = self._size((self.z - self.z.mean(axis=0)) * np.ma.sqrt(count / (count - 1)))

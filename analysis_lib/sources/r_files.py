@@ -1,6 +1,7 @@
 """The objects in R's ``.rda``, ``.RData`` and ``.Rds`` files, as pandas tables."""
 
 import warnings
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import pandas as pd
 from .plain import by_gene
 
 
+@lru_cache(maxsize=2)  # a file often holds both a cohort's outcomes and its expression
 def read_objects(path: Path) -> dict[str, Any]:
     """Every object of the file, by name."""
     import rdata  # slow to import, and not needed once the tables are converted

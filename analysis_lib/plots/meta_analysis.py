@@ -58,6 +58,8 @@ def pooled_forest(
     axes.spines["left"].set_visible(False)
     if log:
         style.ratio_ticks(axes)
+    else:
+        axes.locator_params("x", nbins=5)
     if sides:
         _write(axes, 0, -1.1, f"← {sides[0]}", "left", color=style.GREY)
         _write(axes, 1, -1.1, f"{sides[1]} →", "right", color=style.GREY)

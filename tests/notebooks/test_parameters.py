@@ -108,7 +108,8 @@ def test_every_parameter_has_a_second_value():
 
 
 def saved_tables(folder):
-    return {file.name: file.read_text(encoding="utf-8") for file in folder.glob("tables/*.csv")}
+    files = [*folder.glob("tables/*.csv"), *folder.glob("patients/*.csv")]
+    return {file.name: file.read_text(encoding="utf-8") for file in files}
 
 
 def execute(notebook, folder, values):

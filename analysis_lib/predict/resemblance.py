@@ -194,8 +194,9 @@ class _Batch:
             return ""
         count = np.ma.masked_less(self.z.count(axis=0), 2)
         scatter = self._size((self.z - self.z.mean(axis=0)) * np.ma.sqrt(count / (count - 1)))
-        # Replicates scatter less still.
-        is_shrunk = 0.5 < scatter < 0.92 and self.span * scatter**2 < 0.56
+        # In a mix of two batches the typical sample is off centre, but the mean one is not.
+        span = self.span + max(self.slopes.mean() - np.median(self.slopes), 0)
+        is_shrunk = 0.5 < scatter < 0.92 and span * scatter**2 < 0.56  # replicates scatter less
         if is_shrunk or (scatter > 1.17 + 0.15 * self.luck and self.span > 1):
             return f"they scatter {scatter:.1f} times as widely, as with another base of logarithms"
         return ""

@@ -37,7 +37,7 @@ def test_every_figure_is_chance(tmp_path):
 def test_a_batch_that_is_the_outcome_gives_a_sentence_and_no_figure(tmp_path):
     tables = run(tmp_path, "not applicable", times=False, share=1)
     figures = {path.stem for path in (tables.parent / "figures").iterdir()}
-    assert figures <= {"11_drivers"}
+    assert figures == {"11_drivers"}
     assert not json.loads((tables / "11_model_1.json").read_text())["about"]["validation"]
     executed = list((tables.parent / "notebooks").glob("*.ipynb"))
     assert ["can be given: the batches" in path.read_text() for path in executed] == [True, True]

@@ -31,4 +31,4 @@ def time_study(study: str, size: str) -> list[Row]:
 
 def run() -> list[Row]:
     rows = time_study("bundled", "bundled study")
-    return rows + time_study("full", "full study") if at_hand() else rows
+    return rows + time_study("atlas", "atlas") if at_hand() else rows
